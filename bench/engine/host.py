@@ -68,7 +68,7 @@ class Neighbours:
         self.seen = False
 
     def look(self) -> bool:
-        """Whether they were ever busy. Call it with no child running, since only ended ones count as ours."""
+        """Whether they were ever busy. Call it between rounds, when no child is about to end."""
         (then, used_then), (now, used_now) = self._since, self._reading()
         self._since = now, used_now
         self.seen |= used_now - used_then > self._BUSY_CPUS * max(now - then, 0.5)
@@ -78,7 +78,11 @@ class Neighbours:
     def _reading() -> tuple[float, float]:
         machine = psutil.cpu_times()
         busy = machine.user + machine.system + getattr(machine, "nice", 0)
-        return time.monotonic(), busy - sum(os.times()[:4])
+        ours = sum(os.times()[:4])
+        for child in psutil.Process().children():
+            with suppress(psutil.Error):
+                ours += sum(child.cpu_times()[:4])
+        return time.monotonic(), busy - ours
 
 
 @contextmanager

@@ -14,6 +14,8 @@ from bench.suite.schema import Where
 Role = Literal["head", "base"]
 FaultStatus = Literal["wrong", "error", "timeout", "skipped"]
 
+NURSERY = "--nursery"
+"""The argument of a worker that can be renewed."""
 HEARTBEAT = 0.25
 """Seconds between a sampling worker's signs of life."""
 BUILD_GRACE = 120.0
@@ -28,6 +30,11 @@ class Assignment:
     scratch: Path
     device: int | None = None
     sides: dict[Role, Side] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Renew:
+    """Give way to a fresh worker from the same nursery, which answers once this one is gone."""
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ class Schedule:
                 self.progress(tally.case.name, done, expected)
                 self._round(tally)
                 done += 1
-            self.workers.retire()
+            self.workers.renew()
             played += 1
             if played == self.most_rounds:
                 break

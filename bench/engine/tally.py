@@ -79,7 +79,8 @@ class Tally:
         cases: dict[Role, Case] = {"head": self.case}
         if isinstance(self.base, Case):
             cases["base"] = self.base
-        seconds = _round_seconds(self.budget, self.rounds, paired=self.paired)
+        undecided_for = 0 if self.confirming else self.rounds
+        seconds = _round_seconds(self.budget, undecided_for, paired=self.paired)
         return Round(cases, self.rounds, seconds, skip_unchanged, seconds if time_unchanged else _BRIEF_ROUND)
 
     def record(self, request: Round, measured: Measured) -> None:
@@ -109,6 +110,10 @@ class Tally:
     def decided(self) -> bool:
         return self._tests[TIME].settled
 
+    @property
+    def confirming(self) -> bool:
+        return any(test.confirming for test in self._tests.values())
+
     def run_out(self) -> None:
         """The budget has ended, which is one last look at the evidence."""
         if not self._ran_out and self.rounds >= LOOKS[0]:
@@ -120,7 +125,7 @@ class Tally:
         if self.failure or not self.rounds:
             return not self.failure
         if self.paired:
-            return not (self.decided or self._ran_out) or any(t.confirming for t in self._tests.values())
+            return not (self.decided or self._ran_out) or self.confirming
         if self.base == Unpaired(Verdict.UNCHANGED) and not time_unchanged:
             return False
         if self.rounds < _FEWEST_ROUNDS:

@@ -17,7 +17,17 @@ from typing import IO, Any, Generic, Self, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from bench.engine.host import Neighbours, allowed_cpus, thread_settings, usable_threads
-from bench.engine.protocol import BUILD_GRACE, HEARTBEAT, Assignment, Failure, Role, Round, Stage
+from bench.engine.protocol import (
+    BUILD_GRACE,
+    HEARTBEAT,
+    NURSERY,
+    Assignment,
+    Failure,
+    Renew,
+    Role,
+    Round,
+    Stage,
+)
 from bench.processes import Launcher, describe_exit, tail
 
 T = TypeVar("T")
@@ -49,7 +59,7 @@ _parser: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class Workers:
-    """One worker at a time. It serves case after case until it is retired or a case fails in it."""
+    """One worker at a time. It serves case after case until it is renewed or a case fails in it."""
 
     def __init__(
         self, launcher: Launcher, assignment: Assignment, neighbours: Neighbours | None = None
@@ -58,6 +68,9 @@ class Workers:
         self._neighbours = neighbours
         self._launcher = launcher
         self._assignment = assignment
+        # Other systems' drivers and libraries are not safe across a fork.
+        self._forked = sys.platform == "linux" and assignment.device is not None
+        self._crowded = False
         self._life = ExitStack()
         self._worker: _Worker | None = None
 
@@ -65,9 +78,18 @@ class Workers:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.retire()
+        self._retire()
 
-    def retire(self) -> None:
+    def renew(self) -> None:
+        """The next request goes to a fresh process."""
+        if self._worker and self._forked:
+            with suppress(WorkerError):
+                self._worker.renew(self._assignment)
+                if self._crowded == self._is_crowded():
+                    return
+        self._retire()
+
+    def _retire(self) -> None:
         self._worker = None
         self._life.close()
 
@@ -78,7 +100,7 @@ class Workers:
             return worker.ask(request, answer, timeout)
         except WorkerError as error:
             if error.failure.status != "skipped":
-                self.retire()
+                self._retire()
             if not (error.crashed and had_run_kernels):
                 raise
         # An earlier case may have damaged that process, so only a crash in a fresh one counts.
@@ -86,11 +108,15 @@ class Workers:
         _log.warning("A worker crashed, and a fresh one did not: some kernel may write out of bounds.")
         return result
 
+    def _is_crowded(self) -> bool:
+        return bool(self._neighbours and self._neighbours.look())
+
     def _start(self) -> "_Worker":
+        self._crowded = self._is_crowded()
         log = self._life.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         process = self._life.enter_context(
             self._launcher.start(
-                [sys.executable, "-P", "-m", "bench.engine.worker"],
+                [sys.executable, "-P", "-m", "bench.engine.worker", *([NURSERY] if self._forked else [])],
                 # PoCL searches the working folder for headers, so it must be neither side's.
                 cwd=self._assignment.scratch,
                 env=self._environment(),
@@ -109,7 +135,7 @@ class Workers:
         search = [*map(os.path.abspath, sys.path), inherited.get("PYTHONPATH")]
         return {
             "POCL_CACHE_DIR": inherited.get("POCL_CACHE_DIR") or str(scratch / "pocl"),
-            **pocl_settings(crowded=bool(self._neighbours and self._neighbours.look())),
+            **pocl_settings(crowded=self._crowded),
             "PYTHONPATH": os.pathsep.join(filter(None, search)),
             "XDG_CACHE_HOME": str(scratch),
             "TMPDIR": str(scratch),
@@ -143,6 +169,13 @@ class _Worker:
         with suppress(OSError):  # The worker's exit status will say why.
             self._process.stdin.write(pickle.dumps(request))
             self._process.stdin.flush()
+
+    def renew(self, assignment: Assignment) -> None:
+        self.ask(Renew(), bool, DEFAULT_TIMEOUT)
+        self.has_run_kernels = False
+        self._log.seek(0)
+        self._log.truncate()
+        self.send(assignment)
 
     def ask(self, request: object, answer: type[T], timeout: float) -> T:
         self.has_run_kernels |= isinstance(request, Round)

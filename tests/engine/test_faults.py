@@ -20,7 +20,7 @@ FILES = {
     """,
     "broken.cl": "\n__kernel void fine(__global int *y) { y[0] = undeclared; }",
     "hooks.py": """
-        import os, pathlib, subprocess, sys, time
+        import os, pathlib, psutil, subprocess, sys, time
 
         def fails():
             raise KeyError("lost")
@@ -30,6 +30,19 @@ FILES = {
             pathlib.Path("pids.draft").write_text(f"{os.getpid()} {child.pid}")
             os.rename("pids.draft", "pids")
             return {}
+
+        first_call = [True]
+
+        def marks(host):
+            if first_call and first_call.pop():
+                pids = pathlib.Path("pids").read_text().split() if os.path.exists("pids") else []
+                others = [psutil.Process(pid) for pid in map(int, pids) if psutil.pid_exists(pid)]
+                alive = any(other.status() != "zombie" for other in others)
+                with open("rounds", "a") as rounds:
+                    print(os.getpid(), "KW_MARK" in os.environ, alive, file=rounds)
+                os.environ["KW_MARK"] = "left by an earlier round"
+                spawns()
+            host.launch("fine", global_size=1)
 
         def spies():
             pathlib.Path("environment").write_text(repr(os.environ))
@@ -83,6 +96,21 @@ def test_each_fault_costs_its_own_case(tmp_path, kernelwatch):
         assert message in results[name]["message"]
     assert all(gone(int(pid)) for pid in (tmp_path / "pids").read_text().split())
     assert "s3cret" not in (tmp_path / "environment").read_text()
+
+
+def test_each_round_has_a_process_of_its_own_and_leaves_nothing_behind(tmp_path, kernelwatch):
+    suite = """
+        hooks: hooks.py
+        benchmarks:
+          loop: {source: k.cl, host: {call: marks}, args: {y: {shape: 1, type: int}}}
+    """
+    write(tmp_path, FILES | {"kernelwatch.yml": suite})
+    done = kernelwatch("run", "--budget", 0.01)
+
+    assert done.returncode == 0, done.stderr
+    rounds = [line.split() for line in (tmp_path / "rounds").read_text().splitlines()]
+    assert len({worker for worker, *_ in rounds}) == len(rounds) >= 3
+    assert {(marked, alive) for _, marked, alive in rounds} == {("False", "False")}
 
 
 @pytest.mark.parametrize(

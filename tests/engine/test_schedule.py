@@ -18,7 +18,7 @@ class SimulatedWorkers:
         samples = {"head": Samples([ours] * 2, [ours] * 2), "base": Samples([seconds] * 2, [seconds] * 2)}
         return Measured(samples, Description("w", True, False, 0, False, False, None, None, None))
 
-    def retire(self):
+    def renew(self):
         pass
 
 

@@ -1,21 +1,25 @@
 """Answer the manager's requests until it ends us."""
 
+import sys
 import traceback
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from bench.engine.protocol import (
     BUILD_GRACE,
+    NURSERY,
     Assignment,
     Expand,
     Failure,
     Fault,
     ListDevices,
+    Renew,
     Role,
     Round,
     TryDevice,
 )
 from bench.engine.worker.channel import Channel
+from bench.engine.worker.nursery import fork_workers, make_way
 from bench.suite.cases import Case
 from bench.suite.expansion import case_scope, expand
 from bench.suite.schema import Mistake
@@ -39,8 +43,10 @@ class Worker:
         assert self._assignment.device is not None
         return Device(self._assignment.device, self._assignment.scratch)
 
-    def answer(self, request: ListDevices | TryDevice | Expand | Round) -> Any:
+    def answer(self, request: Renew | ListDevices | TryDevice | Expand | Round) -> Any:
         match request:
+            case Renew():
+                make_way()
             case ListDevices():
                 from bench.engine.worker.drivers import list_devices
 
@@ -71,6 +77,8 @@ class Worker:
 
 
 def main() -> None:
+    if NURSERY in sys.argv:
+        fork_workers()
     channel = Channel()
     worker = Worker(channel, channel.receive())
     while True:

@@ -12,6 +12,12 @@ from typing import Any, Literal
 
 from bench.engine.protocol import Role, Stage
 
+Kind = Literal["stage", "answer", "failure"]
+
+
+def encode(kind: Kind, content: Any) -> str:
+    return json.dumps({kind: content}, default=asdict)
+
 
 class Channel:
     def __init__(self) -> None:
@@ -26,8 +32,8 @@ class Channel:
     def receive(self) -> Any:
         return self._requests.get()
 
-    def send(self, kind: Literal["stage", "answer", "failure"], content: Any) -> None:
-        print(json.dumps({kind: content}, default=asdict), file=self._outgoing, flush=True)
+    def send(self, kind: Kind, content: Any) -> None:
+        print(encode(kind, content), file=self._outgoing, flush=True)
 
     def stage(self, activity: str, role: Role | None = None, grace: float = 0.0) -> None:
         self.send("stage", Stage(activity, role, grace))
@@ -38,6 +44,6 @@ class Channel:
                 self._requests.put(pickle.load(self._incoming))
         finally:
             # The manager is gone, perhaps killed outright: nothing of ours may outlive it.
-            if sys.platform != "win32" and os.getpgrp() == os.getpid():
+            if sys.platform != "win32" and os.getpgrp() in (os.getpid(), os.getppid()):
                 os.killpg(0, signal.SIGKILL)
             os._exit(1)
