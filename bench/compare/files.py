@@ -2,15 +2,12 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from statistics import fmean, variance
-
-from scipy.special import stdtrit
 
 from bench.compare.history import may_compare
 from bench.compare.paired import FALSE_ALARM_RATE
 from bench.compare.ratios import is_same, storable, worse_ratio
 from bench.compare.series import mean_of, removed_from
+from bench.compare.trimmed import Estimate, trimmed_mean
 from bench.model import WORKLOAD_CHANGED, Better, Comparison, Method, Result, Run, Verdict
 
 _INTERVAL_TAIL = 0.025
@@ -75,9 +72,9 @@ def _compare(result: Result, base: Result, risk: float) -> Comparison:
         reason = "no samples to tell a change from noise" + ("" if alike else "; means compared")
         return _verdict(result, Verdict.UNCLEAR, reason, ratio=storable(ratio), base_value=base_value)
 
-    change = _Change.between(result, base)
+    change = _change(result, base)
     low = high = None
-    if change.logarithmic and storable(ratio):
+    if min(*result.samples, *base.samples) > 0 and storable(ratio):
         reach = change.reach(_INTERVAL_TAIL)
         # The test uses trimmed means, and the interval must hold the ratio of medians that we show.
         low = min(ratio, math.exp(max(change.centre - reach, -_LARGEST_EXPONENT)))
@@ -112,39 +109,21 @@ def _verdict(
     return Comparison.model_validate(identity | {"verdict": verdict, "reason": reason} | figures)
 
 
-@dataclass(frozen=True)
-class _Change:
+def _change(result: Result, base: Result) -> Estimate:
     """Yuen's test: Welch's on trimmed means, so that an interruption neither hides a change nor makes one."""
-
-    centre: float
-    """Above zero is worse."""
-    error: float
-    freedom: float
-    logarithmic: bool
-
-    @classmethod
-    def between(cls, result: Result, base: Result) -> "_Change":
-        both = (*result.samples, *base.samples)
-        logarithmic, size = min(both) > 0, max(map(abs, both)) or 1.0
-        (head, head_square, head_freedom), (old, old_square, old_freedom) = (
-            _trimmed([math.log(value) if logarithmic else value / size for value in side.samples])
-            for side in (result, base)
-        )
-        square = head_square + old_square
-        share = head_square / square if square else 0.5
-        freedom = 1 / (share**2 / head_freedom + (1 - share) ** 2 / old_freedom)
-        centre = head - old if result.better is Better.LOWER else old - head
-        return cls(centre, math.sqrt(square), freedom, logarithmic)
-
-    def reach(self, tail: float) -> float:
-        return -float(stdtrit(self.freedom, tail)) * self.error
+    both = (*result.samples, *base.samples)
+    logarithmic, size = min(both) > 0, max(map(abs, both)) or 1.0
+    head, old = (
+        _trimmed([math.log(value) if logarithmic else value / size for value in side.samples])
+        for side in (result, base)
+    )
+    error = math.hypot(head.error, old.error)
+    share = (head.error / error) ** 2 if error else 0.5
+    freedom = 1 / (share**2 / head.freedom + (1 - share) ** 2 / old.freedom)
+    worse_by = head.centre - old.centre if result.better is Better.LOWER else old.centre - head.centre
+    return Estimate(worse_by, error, freedom)
 
 
-def _trimmed(samples: list[float]) -> tuple[float, float, int]:
-    """The trimmed mean, the square of its standard error, and its degrees of freedom."""
+def _trimmed(samples: list[float]) -> Estimate:
     count = len(samples)
-    cut = int(count * _TRIMMED_SHARE) if count >= _SMALLEST_TRIMMED else 0
-    kept = sorted(samples)[cut : count - cut]
-    winsorised = kept + [kept[0], kept[-1]] * cut
-    square = variance(winsorised) * (count - 1) / (len(kept) * (len(kept) - 1))
-    return fmean(kept), square, len(kept) - 1
+    return trimmed_mean(samples, int(count * _TRIMMED_SHARE) if count >= _SMALLEST_TRIMMED else 0)

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
 from statistics import fmean, median
 
+from bench.compare.trimmed import Estimate, trimmed_mean
 from bench.model import Comparison, Method, Verdict
 
 LOOKS = (4, 6, 8, 11, 15, 20, 27, 36)
@@ -14,6 +14,9 @@ FALSE_ALARM_RATE = 0.01
 CONFIRMING_ROUNDS = 3
 _INTERVAL_TAIL = 0.006
 """Pocock's level for this many looks: the interval covers 95% whenever the sampling stops."""
+_WILD = math.log(1.25)
+"""A round this far from the others had one side in a spell of a neighbour's load, and the other not."""
+_MOST_TRIMMED = 0.2
 
 
 def round_ratio(head: Sequence[float], base: Sequence[float]) -> float:
@@ -22,10 +25,14 @@ def round_ratio(head: Sequence[float], base: Sequence[float]) -> float:
 
 
 class PairedTest:
-    """Decides one case. `family` is the number of cases that share the suite's false-alarm rate."""
+    """Decides one case. `family` is the number of cases that share the suite's false-alarm rate.
 
-    def __init__(self, tolerance: float, family: int) -> None:
+    `long_turns` says that each side runs for so long at a time that a neighbour may slow only one of them.
+    """
+
+    def __init__(self, tolerance: float, family: int, *, long_turns: bool = False) -> None:
         self._tolerance = tolerance
+        self._most_trimmed = _MOST_TRIMMED if long_turns else 0
         self._alarm_tail = FALSE_ALARM_RATE / max(family, 1) / (len(LOOKS) + 1)
         self._logs: list[float] = []
         self._bases: list[float] = []
@@ -61,7 +68,7 @@ class PairedTest:
         if self._verdict or self._suspected or self.rounds < 2:
             return
         low, high = self._interval(self._alarm_tail)
-        ratio = math.exp(fmean(self._logs))
+        ratio = self._ratio
         if low > 1 and ratio > 1 + self._tolerance:
             self._suspected = Verdict.SLOWER, self.rounds
         elif high < 1 and 1 / ratio > 1 + self._tolerance:
@@ -83,7 +90,7 @@ class PairedTest:
             metric=metric,
             method=Method.PAIRED,
             verdict=self.verdict,
-            ratio=math.exp(fmean(self._logs)) if self._logs else None,
+            ratio=self._ratio if self._logs else None,
             low=low,
             high=high,
             ratios=tuple(map(math.exp, self._logs)),
@@ -96,24 +103,25 @@ class PairedTest:
             return
         sign, least = (1 if verdict is Verdict.SLOWER else -1), math.log1p(self._tolerance)
         low, high = self._interval(_INTERVAL_TAIL)
-        if sign * fmean(fresh) > least / 2 and sign * fmean(self._logs) > least and not low <= 1 <= high:
+        if sign * fmean(fresh) > least / 2 and sign * math.log(self._ratio) > least and not low <= 1 <= high:
             self._verdict = verdict
         self._suspected = None
 
+    @property
+    def _ratio(self) -> float:
+        return math.exp(self._estimate().centre if self.rounds > 1 else self._logs[0])
+
+    def _estimate(self) -> Estimate:
+        """Only wild rounds are trimmed: trimming ordinary ones costs power, and errs on two modes."""
+        middle = median(self._logs)
+        wild = max(sum(sign * (log - middle) > _WILD for log in self._logs) for sign in (-1, 1))
+        return trimmed_mean(self._logs, min(wild, int(self.rounds * self._most_trimmed)))
+
     def _interval(self, tail: float) -> tuple[float, float]:
-        centre = fmean(self._logs)
-        variance = math.fsum((log - centre) ** 2 for log in self._logs) / (self.rounds - 1)
-        reach = _student(self.rounds - 1, tail) * math.sqrt(variance / self.rounds)
-        reach = min(reach, 100.0)  # Two wild rounds must not overflow.
-        return math.exp(centre - reach), math.exp(centre + reach)
+        estimate = self._estimate()
+        reach = min(estimate.reach(tail), 100.0)  # Two wild rounds must not overflow.
+        return math.exp(estimate.centre - reach), math.exp(estimate.centre + reach)
 
     def _within(self, tolerances: int) -> bool:
         low, high = self._interval(_INTERVAL_TAIL)
         return 1 - tolerances * self._tolerance <= low and high <= 1 + tolerances * self._tolerance
-
-
-@cache
-def _student(degrees: int, tail: float) -> float:
-    from scipy.special import stdtrit  # Slow to import, and not needed by a run that pairs nothing.
-
-    return -float(stdtrit(degrees, tail))

@@ -51,6 +51,20 @@ def test_changes_are_found_and_the_interval_covers_them(noise, true_ratio, verdi
     assert sum(c.low <= true_ratio <= c.high for c in found) >= 0.93 * 300
 
 
+@pytest.mark.parametrize(("true_ratio", "least", "most"), [(1, 0, 3), (1.1, 285, 300)])
+def test_spells_of_load_on_one_side_of_a_long_turn_neither_hide_nor_make_a_change(true_ratio, least, most):
+    rng = random.Random(6)
+    found = []
+    for _ in range(300):
+        test = PairedTest(0.01, 1, long_turns=True)
+        while not test.settled:
+            head, base = (rng.lognormvariate(0, 0.01) * (2.2 if rng.random() < 0.08 else 1) for _ in "hb")
+            test.add(true_ratio * head, base)
+        found.append(test.conclude("case", "time"))
+    assert least <= sum(c.verdict is Verdict.SLOWER for c in found) <= most
+    assert sum(c.low <= true_ratio <= c.high for c in found) >= 0.93 * 300
+
+
 def test_a_significant_change_within_the_tolerance_is_the_same():
     assert decide(random.Random(3), "normal", 0.0001, 1.005).verdict is Verdict.SAME
 

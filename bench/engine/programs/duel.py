@@ -15,6 +15,7 @@ from bench.model import WORKLOAD_CHANGED, Better, Comparison, Method, Result, St
 
 _ROUND_SECONDS = 0.5
 _MOST_PAIRS_IN_A_ROUND = 8
+_STRETCHES = 20
 
 
 @dataclass
@@ -92,7 +93,7 @@ class Duel:
         if not self.series:
             keys = [key for key in self.head.rows if any(_ratio(key, *pair) is not None for pair in readings)]
             tolerance, family = self.head.program.tolerance, self.cases * len(keys)
-            self.series = {key: Series(PairedTest(tolerance, family)) for key in keys}
+            self.series = {key: Series(PairedTest(tolerance, family, long_turns=True)) for key in keys}
         for key, series in self.series.items():
             if ratios := [ratio for pair in readings if (ratio := _ratio(key, *pair)) is not None]:
                 series.add(ratios)
@@ -111,8 +112,12 @@ class Duel:
             return without_ratio(*result.key, Verdict.INCOMPARABLE, reason)
         if key not in self.series:
             return without_ratio(*result.key, Verdict.UNCLEAR)
+        comparison = self.series[key].conclude(*result.key)
         base_value = statistics.median(self.base.values(key))
-        return self.series[key].conclude(*result.key).model_copy(update={"base_value": base_value})
+        if comparison.ratio and result.value and result.value > 0:
+            # The base's own median met other neighbours than head's, and could contradict the ratio.
+            base_value = result.value * comparison.ratio ** (-1 if result.better is Better.LOWER else 1)
+        return comparison.model_copy(update={"base_value": base_value})
 
     def _obstacle(self, ours: Result, theirs: Result | None) -> str | None:
         if isinstance(self.base.failure, LeakError):
@@ -144,4 +149,13 @@ def _ratio(key: Key, head: Reading, base: Reading) -> float | None:
         return None
     if ours.better is Better.UNKNOWN or not _alike(ours, theirs):
         return None
+    if ours.samples and theirs.samples:
+        return worse_ratio(_undisturbed(ours), _undisturbed(theirs), ours.better)
     return worse_ratio(ours.value, theirs.value, ours.better)
+
+
+def _undisturbed(result: Result) -> float:
+    """The median of a run's best stretch of samples. Neighbours slow whole stretches, and speed up none."""
+    samples, length = result.samples, max(1, len(result.samples) // _STRETCHES)
+    medians = (statistics.median(samples[at : at + length]) for at in range(len(samples) - length + 1))
+    return min(medians) if result.better is Better.LOWER else max(medians)

@@ -47,8 +47,23 @@ def test_a_lower_rate_is_slower_and_standard_output_is_read(trees):
     report(trees.head, unit="ops/s", rate=100)
     program = trees.program("echo chatter >&2; cat values.json", tool="customBiggerIsBetter")
     [comparison] = trees.compare(program).comparisons
-    assert (comparison.verdict, comparison.base_value) == (Verdict.SLOWER, 200)
+    assert (comparison.verdict, comparison.base_value) == (Verdict.SLOWER, pytest.approx(200))
     assert comparison.ratio == pytest.approx(2)
+
+
+@pytest.mark.parametrize(
+    ("unit", "head", "base"),
+    [
+        ("ms", [11] * 8 + [25] * 72, [10] * 79 + [1]),
+        ("ops/s", [4] * 72 + [10] * 8, [11] * 40 + [99] + [11] * 39),
+    ],
+)
+def test_the_ratio_is_that_of_each_runs_least_disturbed_stretch(trees, unit, head, base):
+    for folder, samples in ((trees.head, head), (trees.base, base)):
+        rows = (f"loop,{sample},{unit}\n" for sample in samples)
+        write(folder, {"samples.csv": "name,value,unit\n" + "".join(rows)})
+    [comparison] = trees.compare(trees.program("cat samples.csv", tool="csv")).comparisons
+    assert (comparison.verdict, comparison.ratio) == (Verdict.SLOWER, pytest.approx(1.1))
 
 
 def test_counts_of_zero_are_judged_without_a_ratio(trees):

@@ -1,0 +1,33 @@
+"""A mean that interrupted measurements can't move, with its standard error (Tukey and McLaughlin)."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from statistics import fmean
+from typing import NamedTuple
+
+
+class Estimate(NamedTuple):
+    centre: float
+    error: float
+    freedom: float
+
+    def reach(self, tail: float) -> float:
+        """The distance from the truth that `centre` passes, on one side, with this probability."""
+        return _student(self.freedom, tail) * self.error
+
+
+def trimmed_mean(values: Sequence[float], cut: int) -> Estimate:
+    """Without the `cut` lowest and the `cut` highest values. At least two must remain."""
+    kept = sorted(values)[cut : len(values) - cut]
+    winsorised = kept + [kept[0], kept[-1]] * cut
+    middle = fmean(winsorised)
+    squares = math.fsum((value - middle) ** 2 for value in winsorised) if kept[0] < kept[-1] else 0.0
+    return Estimate(fmean(kept), math.sqrt(squares / len(kept) / (len(kept) - 1)), len(kept) - 1)
+
+
+@cache
+def _student(freedom: float, tail: float) -> float:
+    from scipy.special import stdtrit  # Slow to import, and not needed by a run that compares nothing.
+
+    return -float(stdtrit(freedom, tail))
