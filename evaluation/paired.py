@@ -12,11 +12,11 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from bench.compare.sensitivity import binomial_interval
 from bench.engine.job import Job, Pairing
 from bench.engine.session import compare_suite
 from bench.model import Commit, Comparison, Run, Verdict
 from evaluation.hog import beside_a_hog
+from evaluation.tables import share
 from evaluation.unpaired_rules import Timings, asv_rule, previous_run_rule, separate_run
 
 SUITE = Path(__file__).with_name("paired_suite")
@@ -97,14 +97,6 @@ def try_edit(edit: Edit, base: Edit, runs: int, peer_runs: int) -> Trials:
             f"{edit.folder.name} {number + 1}/{runs} {trials.seconds[-1]:.1f} s {verdicts}", file=sys.stderr
         )
     return trials
-
-
-def share(outcomes: Iterable[bool]) -> str:
-    counted = list(outcomes)
-    if not counted:
-        return "not run"
-    low, high = binomial_interval(sum(counted), len(counted))
-    return f"{sum(counted)} of {len(counted)}, {sum(counted) / len(counted):.0%} ({low:.1%} to {high:.1%})"
 
 
 def row(title: str, target: str, ours: Iterable[bool], *peers: Iterable[bool]) -> None:

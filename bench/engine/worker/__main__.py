@@ -46,7 +46,7 @@ class Worker:
     def answer(self, request: Renew | ListDevices | TryDevice | Expand | Round) -> Any:
         match request:
             case Renew():
-                make_way()
+                return make_way()
             case ListDevices():
                 from bench.engine.worker.drivers import list_devices
 

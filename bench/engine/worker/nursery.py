@@ -17,6 +17,7 @@ import psutil
 
 from bench.engine.worker.channel import encode
 
+_PRELOADED = ("bench.engine.worker.sampling", "numpy.ma")  # NumPy's median imports the second.
 _RENEWAL_STATUS = 86
 _MOST_PADDING_PAGES = 2**14
 _padding: list[mmap.mmap] = []
@@ -25,7 +26,8 @@ _padding: list[mmap.mmap] = []
 def fork_workers() -> None:
     """Returns in one child after another. The nursery ends as soon as a child does, unless it was renewed."""
     with suppress(ImportError):  # The worker meets the same error, and can say so.
-        importlib.import_module("bench.engine.worker.sampling")
+        for module in _PRELOADED:
+            importlib.import_module(module)
     gc.freeze()  # A collection would make each child copy every page that it inherited.
     while child := os.fork():
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
