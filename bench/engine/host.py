@@ -64,24 +64,25 @@ class Neighbours:
     _BUSY_CPUS = 0.15
 
     def __init__(self) -> None:
-        self._since = self._reading()
+        self.restart()
         self.seen = False
 
-    def look(self) -> bool:
-        """Whether they were ever busy. Call it between rounds, when no child is about to end."""
-        (then, used_then), (now, used_now) = self._since, self._reading()
+    def restart(self) -> None:
+        """Pass over the time since the last look."""
+        self._since = self._reading(None)
+
+    def look(self, running: int | None = None) -> bool:
+        """Whether they were ever busy. Our own work is that of ended children, and of the `running` one."""
+        (then, used_then), (now, used_now) = self._since, self._reading(running)
         self._since = now, used_now
         self.seen |= used_now - used_then > self._BUSY_CPUS * max(now - then, 0.5)
         return self.seen
 
     @staticmethod
-    def _reading() -> tuple[float, float]:
+    def _reading(running: int | None) -> tuple[float, float]:
         machine = psutil.cpu_times()
         busy = machine.user + machine.system + getattr(machine, "nice", 0)
-        ours = sum(os.times()[:4])
-        for child in psutil.Process().children():
-            with suppress(psutil.Error):
-                ours += sum(child.cpu_times()[:4])
+        ours = sum(os.times()[:4]) + (sum(psutil.Process(running).cpu_times()[:4]) if running else 0)
         return time.monotonic(), busy - ours
 
 

@@ -28,7 +28,7 @@ from bench.engine.protocol import (
     Round,
     Stage,
 )
-from bench.processes import Launcher, describe_exit, tail
+from bench.processes import Launcher, describe_exit, import_path, tail
 
 T = TypeVar("T")
 
@@ -101,6 +101,8 @@ class Workers:
         except WorkerError as error:
             if error.failure.status != "skipped":
                 self._retire()
+                if self._neighbours:
+                    self._neighbours.restart()  # A worker that dies with its nursery is booked to nobody.
             if not (error.crashed and had_run_kernels):
                 raise
         # An earlier case may have damaged that process, so only a crash in a fresh one counts.
@@ -109,7 +111,7 @@ class Workers:
         return result
 
     def _is_crowded(self) -> bool:
-        return bool(self._neighbours and self._neighbours.look())
+        return bool(self._neighbours and self._neighbours.look(self._worker.pid if self._worker else None))
 
     def _start(self) -> "_Worker":
         self._crowded = self._is_crowded()
@@ -132,7 +134,7 @@ class Workers:
     def _environment(self) -> dict[str, str]:
         scratch, inherited = self._assignment.scratch, self._launcher.environment()
         # Our own modules come first, so that nothing of the user's can stand in for them.
-        search = [*map(os.path.abspath, sys.path), inherited.get("PYTHONPATH")]
+        search = [*import_path(), inherited.get("PYTHONPATH")]
         return {
             "POCL_CACHE_DIR": inherited.get("POCL_CACHE_DIR") or str(scratch / "pocl"),
             **pocl_settings(crowded=self._crowded),
@@ -159,6 +161,7 @@ def pocl_settings(*, crowded: bool = False) -> dict[str, str]:
 class _Worker:
     def __init__(self, process: subprocess.Popen[bytes], log: IO[bytes]) -> None:
         self.has_run_kernels = False
+        self.pid = process.pid
         self._process = process
         self._log = log
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()

@@ -148,6 +148,19 @@ def test_neighbours_are_what_the_machine_did_beyond_our_own_work(monkeypatch, th
     assert neighbours.look() == seen
 
 
+def test_only_the_running_workers_time_is_ours_and_not_that_of_any_child(monkeypatch):
+    now, machine, by_pid = [0], [0], {7: (0, 0, 0, 0)}
+    monkeypatch.setattr(host.time, "monotonic", lambda: now[0])
+    monkeypatch.setattr(host.os, "times", lambda: (0, 0, 0, 0, 0))
+    monkeypatch.setattr(host.psutil, "cpu_times", lambda: SimpleNamespace(user=machine[0], system=0))
+    monkeypatch.setattr(host.psutil, "Process", lambda pid: SimpleNamespace(cpu_times=lambda: by_pid[pid]))
+    neighbours = host.Neighbours()
+    now[0], machine[0], by_pid[7] = 2, 4, (0.5, 0, 3, 0.5)
+    assert not neighbours.look(7)
+    now[0], machine[0] = 4, 5
+    assert neighbours.look(7)
+
+
 def test_two_runs_take_turns():
     order = []
 
