@@ -106,6 +106,11 @@ class Launcher:
             return Finished(status, tail(log))
 
 
+def import_path() -> list[str]:
+    """Where a Python child in another folder finds the very modules that this process has."""
+    return [os.path.abspath(folder) for folder in sys.path]  # noqa: PTH100
+
+
 def kill_tree(process: subprocess.Popen[bytes]) -> None:
     """End a child of `Launcher.start` and whatever it started."""
     if process.poll() is None:

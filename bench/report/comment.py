@@ -10,7 +10,8 @@ from bench.report.layout import Context, Few, Layout
 from bench.report.merge import Merged
 from bench.report.outcome import Outcome
 from bench.report.site.links import page_url
-from bench.report.templating import own_template, user_template_output
+from bench.report.templating import own_template
+from bench.report.user_template import user_template_output
 
 __all__ = ["COMMENT_LIMIT", "SUMMARY_LIMIT", "Context", "render"]
 
@@ -48,11 +49,10 @@ def _render_users(template: Path, merged: Merged, context: Context, limit: int) 
         "run_url": context.run_url or "",
     }
     # Whatever the template leaves out, an incomplete matrix must not read as a pass.
-    output = bytearray(parts.missing(Few.of(merged.missing, 20)).encode())
-    for piece in user_template_output(template, values):
-        output += piece.encode(errors="backslashreplace")
-        if len(output) > limit:
-            notice: str = parts.cut_short(context.run_url)
-            kept = output[: limit - _size(notice)].decode(errors="ignore")
-            return (kept.rpartition("\n")[0] or kept) + notice
-    return output.decode()
+    output: bytes = parts.missing(Few.of(merged.missing, 20)).encode()
+    output += user_template_output(template, values, limit)
+    if len(output) <= limit:
+        return output.decode()
+    notice: str = parts.cut_short(context.run_url)
+    kept = output[: limit - _size(notice)].decode(errors="ignore")
+    return (kept.rpartition("\n")[0] or kept) + notice

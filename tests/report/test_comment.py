@@ -280,6 +280,7 @@ def test_a_users_template_is_stopped_at_the_limit(tmp_path):
         ("\n\n{{ results[9].name.x }}", r"t\.md:3: UndefinedError"),
         ("{{ results.__class__.__mro__ }}", r"t\.md:1: SecurityError"),
         ("{% include 't.md' %}", r"t\.md:1: .*no loader"),
+        ("{{ 'x' * 2**32 }}", r"t\.md: the template needs more than 1 GiB"),
         (None, r"t\.md: a template must be a file"),
     ],
 )
@@ -287,6 +288,15 @@ def test_a_fault_in_a_users_template_gets_its_line(tmp_path, source, cause):
     if source:
         (tmp_path / "t.md").write_text(source)
     with pytest.raises(InputError, match=cause):
+        comment(run_of(SLOWER), template=tmp_path / "t.md")
+
+
+def test_a_users_template_that_never_ends_is_stopped(tmp_path, monkeypatch):
+    monkeypatch.setattr("bench.report.user_template.MAX_SECONDS", 1)
+    (tmp_path / "t.md").write_text(
+        "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}"
+    )
+    with pytest.raises(InputError, match="did not finish within 1 s"):
         comment(run_of(SLOWER), template=tmp_path / "t.md")
 
 
