@@ -1,5 +1,6 @@
 """A device's ceilings take seconds to measure and seldom change, so they are kept for a week."""
 
+import os
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +11,7 @@ from bench import __version__
 from bench.model import Peak, Testbed
 
 _SECONDS_KEPT = 7 * 86400
+_SECONDS_KEPT_IF_DISTURBED = 3600
 
 
 def recall_peak(testbed: Testbed) -> Peak | None:
@@ -19,10 +21,13 @@ def recall_peak(testbed: Testbed) -> Peak | None:
     return None
 
 
-def remember_peak(testbed: Testbed, peak: Peak) -> Peak:
+def remember_peak(testbed: Testbed, peak: Peak, *, disturbed: bool = False) -> Peak:
+    """Ceilings that were measured beside other work may be too low, and are filed as nearly expired."""
     with suppress(OSError):  # HOME may be read-only.
         _file(testbed).parent.mkdir(parents=True, exist_ok=True)
         _file(testbed).write_text(peak.model_dump_json())
+        if disturbed:
+            os.utime(_file(testbed), (then := time.time() - _SECONDS_KEPT + _SECONDS_KEPT_IF_DISTURBED, then))
     return peak
 
 

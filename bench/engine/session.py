@@ -80,8 +80,9 @@ class _Session:
             testbed = testbed_of(device, found.devices, self._job.label)
             try:
                 with turn_at("cpu" if device.kind == "cpu" else f"{device.name} {device.index}"):
+                    neighbours = Neighbours()
                     run = self._on_device(device, testbed, len(devices), programs)
-                    run = run.model_copy(update={"peak": self._peak(device, run)})
+                    run = run.model_copy(update={"peak": self._peak(device, run, neighbours)})
             except UnavailableError as error:
                 faults.append(str(error))
                 run = self._run(testbed, [Result(name="device", status=Status.ERROR, message=str(error))], [])
@@ -116,18 +117,22 @@ class _Session:
             _log.info("Other processes were busy, so PoCL's threads were not pinned.")
         return self._run(testbed, results, comparisons)
 
-    def _peak(self, device: DeviceInfo, run: Run) -> Peak | None:
+    def _peak(self, device: DeviceInfo, run: Run, neighbours: Neighbours) -> Peak | None:
         """A share of the roofline is an extra, so failing to find the ceilings costs nothing else."""
+
+        def remember(ceilings: Run) -> Peak:
+            disturbed = device.kind == "cpu" and neighbours.look()
+            return remember_peak(run.testbed, peak_from(ceilings.results, device.cache), disturbed=disturbed)
+
         try:
             if self._job.suite == PEAK_SUITE and not (run.partial or run.shard):
-                return remember_peak(run.testbed, peak_from(run.results, device.cache))
+                return remember(run)
             if not self._job.peak or not any(result.work for result in run.results):
                 return None
             if known := recall_peak(run.testbed):
                 return known
             job = replace(_CEILINGS, launcher=self._job.launcher, progress=self._job.progress)
-            ceilings = _Session(job, None, self._scratch)._on_device(device, run.testbed, 1, 0)
-            return remember_peak(run.testbed, peak_from(ceilings.results, device.cache))
+            return remember(_Session(job, None, self._scratch)._on_device(device, run.testbed, 1, 0))
         except UnavailableError as error:
             _log.warning("No share of peak is shown: %s", error)
             return None
