@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from bench.model import TIME, Peak, Result
 
@@ -49,8 +50,7 @@ def speedup(result: Result) -> float | None:
     return None
 
 
-@dataclass(frozen=True)
-class Tuning:
+class Tuning(NamedTuple):
     """The fastest of several configurations of one job."""
 
     best: Result

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from bench.model import Commit, Run
 from bench.report.destination import open_for_writing
+from bench.report.efficiency import best_configurations, speedup
 from bench.report.site import SiteOptions
 from bench.report.site.build import write_data
 from bench.report.site.page import application, charting_library, render
-from bench.report.site.storage import DATA, Draft
+from bench.report.site.storage import DATA, Draft, encode
 
 _WORKING_TREE = Commit(sha="working tree")
 
@@ -16,6 +17,7 @@ _WORKING_TREE = Commit(sha="working tree")
 def write_report(runs: Sequence[Run], path: Path) -> None:
     draft = Draft()
     write_data(draft, [], _as_one_moment(runs), SiteOptions())
+    draft.write(encode(f"{DATA}/report.js", speedups=_speedups(runs), tunings=_tunings(runs)))
     # Within JSON the escape means the same, and no name can close the script element.
     data = [
         content.decode().replace("<", r"\u003c")
@@ -24,6 +26,24 @@ def write_report(runs: Sequence[Run], path: Path) -> None:
     ]
     with open_for_writing(path) as file:
         file.write(render("report.html", scripts=[charting_library(), application(), "".join(data)]))
+
+
+def _speedups(runs: Sequence[Run]) -> list[tuple[tuple[str, ...], float]]:
+    """Each with the key that web/view-report.js finds it by."""
+    return [
+        ((run.suite, run.testbed.label, run.testbed.fingerprint, result.name), factor)
+        for run in runs
+        for result in run.results
+        if (factor := speedup(result))
+    ]
+
+
+def _tunings(runs: Sequence[Run]) -> list[dict[str, object]]:
+    return [
+        {"testbed": run.testbed.name, "job": job, "choice": choice, "tried": tried, "lead": lead}
+        for run in runs
+        for _, job, choice, tried, lead in best_configurations(run.results)
+    ]
 
 
 def _as_one_moment(runs: Sequence[Run]) -> list[Run]:

@@ -117,6 +117,19 @@ def test_a_report_is_one_file_with_scaling_and_a_roofline_for_each_device(page, 
     expect(card(page, "Failing")).to_contain_text("out[3] is 1")
 
 
+def test_a_report_shows_speed_ups_and_the_best_configuration(page, tmp_path):
+    def tiled(size, tile, seconds):
+        fields = {"benchmark": "gemm", "workload": str(size), "checked": True, "host_time": 12}
+        return case(f"gemm[n={size},tile={tile}]", seconds, axes={"n": size, "tile": tile}, **fields)
+
+    write_report([run(0, tiled(8, 1, 2.5), tiled(8, 2, 2), tiled(64, 1, 8))], tmp_path / "report.html")
+    page.goto((tmp_path / "report.html").as_uri() + "#report?measure=speedup")
+
+    expect(card(page, "gemm: speed-up over the host over n").locator(".plot .dot")).to_have_count(3)
+    expect(card(page, "Results").locator("tr", has_text="n=64")).to_contain_text("1.50 ×")
+    expect(card(page, "Best configurations").locator("td")).to_have_text(["gemm[n=8]", "tile=2", "2", "+25%"])
+
+
 @pytest.mark.parametrize(
     ("address", "sign", "scheme", "width"),
     [

@@ -32,6 +32,9 @@ export const loadLibrary = () => window.d3 ?? script(kernelwatch.library);
 // The index is stamped with the time, since GitHub Pages lets browsers keep a file for ten minutes.
 export const loadSite = () => file("index", Date.now());
 
+/** What only a self-contained report has. */
+export const loadReport = () => file("report");
+
 async function listed(streams, kind, toRows) {
   const pages = streams.flatMap((stream) =>
     Array.from({ length: stream.pages[kind] }, async (_, number) => {
