@@ -17,7 +17,8 @@ import click
 from bench.history.files import Memory
 from bench.history.store import History
 from bench.model import Commit
-from evaluation.history_job import draw_charts, print_table
+from evaluation.history_job import draw_charts
+from evaluation.tables import print_table
 from tests.support.fake_github import FakeGitHub
 from tests.support.git_server import GitServer
 from tests.support.repositories import commit, write

@@ -8,10 +8,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
+
+from evaluation.tables import Row, print_table
 
 COMMAND = str(Path(sys.executable).with_name("kernelwatch"))
 KERNEL = """__kernel void saxpy(float a, __global const float *x, __global float *y) {{
@@ -61,26 +64,18 @@ def peak_memory(*command: str, cwd: Path) -> int:
     return most
 
 
-def row(title: str, target: str, figure: str, met: bool) -> None:
-    print(f"| {title} | {target} | {figure} | {'met' if met else 'missed'} |", flush=True)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kernels", type=int, default=10, help=f"each has {len(SIZES)} cases")
-    kernels = parser.parse_args().kernels
+def rows(kernels: int) -> Iterator[Row]:
     cases = kernels * len(SIZES)
-    print("| | Target | Measured | |\n|---|---|---|---|")
     ours, bare = (
         statistics.median(timed(*command) for _ in range(9))
         for command in ((COMMAND, "--help"), (sys.executable, "-c", ""))
     )
-    row("`--help`", "≤ 0.3 s", f"{ours:.2f} s (Python alone: {bare:.2f} s)", ours <= 0.3)
+    yield ("`--help`", "≤ 0.3 s", f"{ours:.2f} s (Python alone: {bare:.2f} s)", ours <= 0.3)
 
     with tempfile.TemporaryDirectory() as scratch:
         os.environ |= {"XDG_CACHE_HOME": scratch, "POCL_CACHE_DIR": str(Path(scratch, "pocl"))}
         quick = timed(COMMAND, "run", "builtin:quick")
-        row("`builtin:quick`, nothing cached", "< 30 s", f"{quick:.1f} s", quick < 30)
+        yield ("`builtin:quick`, nothing cached", "< 30 s", f"{quick:.1f} s", quick < 30)
 
         suite = write_suite(Path(scratch, "many"), kernels, SIZES)
         timed(COMMAND, "run", "--budget", "0.001", "--filter", str(SIZES[0]), cwd=suite)
@@ -89,7 +84,7 @@ def main() -> None:
             len(result["samples"]) for result in json.loads(Path(scratch, "run.json").read_text())["results"]
         )
         each = (whole - rounds * ROUND_SECONDS) / cases
-        row(f"Outside sampling, for each of {cases} cases", "≤ 0.4 s", f"{each:.2f} s", each <= 0.4)
+        yield (f"Outside sampling, for each of {cases} cases", "≤ 0.4 s", f"{each:.2f} s", each <= 0.4)
 
         for arguments in (
             "init -q",
@@ -102,17 +97,23 @@ def main() -> None:
             timed(COMMAND, "compare", "--base", "HEAD", *more, cwd=suite) for more in ([], ["--all"])
         )
         figure = f"{everything / edited:.1f}× ({edited:.0f} s against {everything:.0f} s)"
-        row("One kernel edited, against `--all`", "≥ 4×", figure, everything / edited >= 4)
+        yield ("One kernel edited, against `--all`", "≥ 4×", figure, everything / edited >= 4)
 
         size = 2**26
         most = peak_memory(COMMAND, "run", cwd=write_suite(Path(scratch, "large"), 1, [size])) / 1e6
         limit = 3 * 8 * size / 1e6 + 300
-        row(
+        yield (
             f"Peak memory, {8 * size / 1e6:.0f} MB of buffers",
             f"≤ {limit:.0f} MB",
             f"{most:.0f} MB",
             most <= limit,
         )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kernels", type=int, default=10, help=f"each has {len(SIZES)} cases")
+    print_table(rows(parser.parse_args().kernels))
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ import click
 
 from bench.document import to_document
 from bench.model import Commit, Comparison, Method, Peak, Result, Run, Shard, Testbed, Verdict, Work
-from evaluation.history_job import print_table
+from evaluation.tables import print_table
 from tests.support.fake_github import FakeGitHub
 from tests.support.git_server import GitServer
 from tests.support.workflow_job import Project, Trigger

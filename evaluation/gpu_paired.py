@@ -12,11 +12,11 @@ from pathlib import Path
 
 import pyopencl as cl
 
-from bench.compare.sensitivity import binomial_interval
 from bench.engine.job import Job, Pairing
 from bench.engine.session import compare_suite
 from bench.model import Commit, Comparison, Verdict
 from evaluation.event_loop import Subject, median_times, open_queue, write_suite
+from evaluation.tables import share
 
 _SLOWDOWN = 0.005
 _TOLERANCE = 0.002
@@ -35,13 +35,8 @@ def choose_edit(queue: cl.CommandQueue, subject: Subject, seconds: float) -> tup
     return extra, head / base
 
 
-def share(hits: int, trials: int) -> str:
-    low, high = binomial_interval(hits, trials)
-    return f"{hits} of {trials} ({low:.1%} to {high:.1%})"
-
-
-def count(comparisons: list[Comparison], *verdicts: Verdict) -> int:
-    return sum(comparison.verdict in verdicts for comparison in comparisons)
+def is_alarm(comparison: Comparison) -> bool:
+    return comparison.verdict in (Verdict.SLOWER, Verdict.FASTER)
 
 
 def main() -> None:
@@ -68,27 +63,26 @@ def main() -> None:
     }
     slowed: dict[Subject, list[Comparison]] = defaultdict(list)
     renamed: dict[Subject, list[Comparison]] = defaultdict(list)
-    runs = runs_with_alarm = 0
+    alarmed: list[bool] = []
     with tempfile.TemporaryDirectory() as folder:
         pairing = Pairing(Path(folder, "head"), Path(folder, "base"), Commit(sha="0" * 40))
         write_suite(pairing.base, {name: (subject, subject.source()) for name, (subject, _) in head.items()})
         suite = str(write_suite(pairing.head, head))
         job = Job(suite, device=device, tolerance=_TOLERANCE, budget=options.budget, peak=False)
         start = time.monotonic()
-        while not runs or time.monotonic() - start < options.minutes * 60:
+        while not alarmed or time.monotonic() - start < options.minutes * 60:
             (run,) = compare_suite(job, pairing)
             neutral = [comparison for comparison in run.comparisons if comparison.name.startswith("renamed")]
             for comparison in run.comparisons:
                 if comparison.ratio is None:
                     raise SystemExit(f"{comparison.name} is {comparison.verdict}: {comparison.reason}")
                 (renamed if comparison in neutral else slowed)[head[comparison.name][0]].append(comparison)
-            runs += 1
-            runs_with_alarm += bool(count(neutral, Verdict.SLOWER, Verdict.FASTER))
-        each = (time.monotonic() - start) / runs
+            alarmed.append(any(map(is_alarm, neutral)))
+        each = (time.monotonic() - start) / len(alarmed)
 
-    print(f"{run.testbed.hardware}: {runs} runs of {len(head)} cases, {each:.0f} s each\n")
+    print(f"{run.testbed.hardware}: {len(alarmed)} runs of {len(head)} cases, {each:.0f} s each\n")
     report(edits, slowed, renamed)
-    print(f"\nRuns with a false alarm: {share(runs_with_alarm, runs)}. Intervals are exact binomial, at 95%.")
+    print(f"\nRuns with a false alarm: {share(alarmed)}. Intervals are exact binomial, at 95%.")
 
 
 def report(
@@ -97,22 +91,22 @@ def report(
     renamed: dict[Subject, list[Comparison]],
 ) -> None:
     print("| Kernel | Time | True change | Our median | Found | False alarms |\n|---|--:|--:|--:|--:|--:|")
-    found = alarms = trials = 0
+    found: list[bool] = []
+    alarms: list[bool] = []
     for subject, (_, true_ratio) in edits.items():
         base = statistics.median(comparison.base_value or 0 for comparison in slowed[subject])
         ratio = statistics.median(comparison.ratio or 0 for comparison in slowed[subject])
-        hits, false = (
-            count(slowed[subject], Verdict.SLOWER),
-            count(renamed[subject], Verdict.SLOWER, Verdict.FASTER),
-        )
-        total = len(slowed[subject])
+        hits = [comparison.verdict is Verdict.SLOWER for comparison in slowed[subject]]
+        false = list(map(is_alarm, renamed[subject]))
         print(
             f"| {subject} | {base * 1e6:,.0f} µs | {true_ratio - 1:+.2%} | {ratio - 1:+.2%} "
-            f"| {hits} of {total} | {false} of {total} |"
+            f"| {sum(hits)} of {len(hits)} | {sum(false)} of {len(false)} |"
         )
-        found, alarms, trials = found + hits, alarms + false, trials + total
-    print(f"| All | | | | {share(found, trials)} | {share(alarms, trials)} |")
-    outcomes = ["met" if holds else "missed" for holds in (found >= 0.95 * trials, alarms <= 0.01 * trials)]
+        found += hits
+        alarms += false
+    print(f"| All | | | | {share(found)} | {share(alarms)} |")
+    targets = statistics.fmean(found) >= 0.95, statistics.fmean(alarms) <= 0.01
+    outcomes = ["met" if holds else "missed" for holds in targets]
     print(f"| Target | | | | ≥ 95%: {outcomes[0]} | ≤ 1%: {outcomes[1]} |")
 
 

@@ -13,7 +13,8 @@ from pathlib import Path
 
 import click
 
-from evaluation.history_job import charted_runs, job_on_cue, measured_job, open_branch, print_table, processes
+from evaluation.history_job import charted_runs, job_on_cue, measured_job, open_branch, processes
+from evaluation.tables import Row, print_table
 from tests.support.git_server import GitServer
 from tests.support.stored_runs import run_at
 
@@ -82,7 +83,7 @@ def _state(url: str) -> tuple[set[str], bool]:
         return ids, whole and not branch.notices
 
 
-def _rows(server: GitServer, jobs: int, kills: int) -> Iterator[tuple[str, str, str, bool]]:
+def _rows(server: GitServer, jobs: int, kills: int) -> Iterator[Row]:
     for name in ("absent", "present"):
         url = server.create(name)
         if name == "present":

@@ -71,9 +71,3 @@ def job_on_cue(url: str, run: Run, cue: Barrier, scratch: Path) -> None:
     tempfile.tempdir = str(scratch)
     cue.wait()
     job(url, run)
-
-
-def print_table(rows: Iterable[tuple[str, str, str, bool]]) -> None:
-    print("| Measure | Target | Figure | |\n|---|---|---|---|")
-    for measure, target, figure, met in rows:
-        print(f"| {measure} | {target} | {figure} | {'met' if met else 'missed'} |", flush=True)

@@ -10,7 +10,8 @@ import click
 
 from bench.history.files import Memory
 from bench.history.store import History
-from evaluation.history_job import draw_charts, measured_job, print_table
+from evaluation.history_job import draw_charts, measured_job
+from evaluation.tables import Row, print_table
 from tests.support.git_server import GitServer
 from tests.support.stored_runs import run_at, sha
 
@@ -52,7 +53,7 @@ def compare_sizes(server: GitServer, sizes: tuple[int, int], series: int, jobs: 
     return [Figures(*map(median, zip(*side, strict=True))) for side in zip(*rounds, strict=True)]
 
 
-def _rows(short: Figures, long: Figures, title: str) -> Iterator[tuple[str, str, str, bool]]:
+def _rows(short: Figures, long: Figures, title: str) -> Iterator[Row]:
     units = [("Time", 1, "s"), ("Bytes fetched", 1e6, "MB"), ("Peak memory", 1e6, "MB")]
     for (measure, scale, unit), before, after in zip(units, short, long, strict=True):
         figure = f"{after / before:.2f}× ({after / scale:.2f} against {before / scale:.2f} {unit})"

@@ -8,7 +8,8 @@ import click
 
 from bench.history.layout import DATA_JS
 from bench.report.site.storage import DATA
-from evaluation.history_job import Cost, measured_job, open_branch, print_table
+from evaluation.history_job import Cost, measured_job, open_branch
+from evaluation.tables import Row, print_table
 from tests.support.git_server import GitServer
 from tests.support.stored_runs import data_js, old_entry, run_at
 
@@ -42,9 +43,7 @@ def shares(sizes: Mapping[str, int], whole: int) -> dict[str, float]:
     }
 
 
-def _rows(
-    server: GitServer, real: list[Path], cases: int, megabytes: float
-) -> Iterator[tuple[str, str, str, bool]]:
+def _rows(server: GitServer, real: list[Path], cases: int, megabytes: float) -> Iterator[Row]:
     for path in real:
         take_over(server, path.stem, path.read_bytes())
         parts = shares(file_sizes(server, path.stem), path.stat().st_size)

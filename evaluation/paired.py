@@ -128,8 +128,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=100, help="neutral runs, quiet")
     parser.add_argument("--hog-runs", type=int, default=100, help="neutral runs beside the hog")
-    parser.add_argument("--slow-runs", type=int, default=12, help="runs of each slowdown")
-    parser.add_argument("--peer-runs", type=int, default=12, help="pairs of separate runs for each row")
+    parser.add_argument("--slow-runs", type=int, default=10, help="runs of each slowdown, quiet")
+    parser.add_argument("--hog-slow-runs", type=int, default=10, help="runs of +5%% beside the hog")
+    parser.add_argument("--peer-runs", type=int, default=10, help="pairs of separate runs for each row")
     parser.add_argument(
         "--reference", type=float, default=60, help="seconds that find a slowdown's true size"
     )
@@ -149,17 +150,16 @@ def main() -> None:
             print(f"| {result.name} | {(result.value or 0) * 1e6:.0f} µs | {' | '.join(sizes)} |")
 
         print(f"\n| | Target | Kernelwatch | {' | '.join(PEERS)} |\n|---|---|---|---|---|")
-        coverage, seconds = [], []
-        for where, runs, setting, alarms, found in (
-            ("quiet", options.runs, nullcontext(), "≤ 1%", "≥ 95%"),
-            ("beside the hog", options.hog_runs, beside_a_hog(), "≤ 2%", "≥ 90%"),
+        for where, runs, slow_runs, setting, alarms, found in (
+            ("quiet", options.runs, options.slow_runs, nullcontext(), "≤ 1%", "≥ 95%"),
+            ("beside the hog", options.hog_runs, options.hog_slow_runs, beside_a_hog(), "≤ 2%", "≥ 90%"),
         ):
             with setting:
-                slow = try_edit(five, base, options.slow_runs, options.peer_runs)
+                slow = try_edit(five, base, slow_runs, options.peer_runs)
                 detection(f"+5% found, {where}", found, slow, five)
                 null = try_edit(neutral, base, runs, options.peer_runs)
                 false_alarms(f"Runs with a false alarm, {where}", alarms, null)
-            coverage += covered(slow, five) + covered(null, neutral)
+            coverage = covered(slow, five) + covered(null, neutral)
             if where == "quiet":
                 row(
                     "Neutral edits called `same`",
@@ -170,9 +170,9 @@ def main() -> None:
                 detection("+2% found, compute-bound", "≥ 90%", slight, two)
                 coverage += covered(slight, two)
                 seconds = [statistics.median(trials.seconds) / len(CASES) for trials in (null, slow)]
-        row("The interval covers the true ratio", "≥ 93%", coverage)
-        wall = f"{seconds[0]:.2f} s neutral, {seconds[1]:.2f} s at +5%"
-        print(f"| Wall time for a changed case | ≤ 2 s | {wall} | | |")
+                wall = f"{seconds[0]:.2f} s neutral, {seconds[1]:.2f} s at +5%"
+                print(f"| Wall time for a changed case | ≤ 2 s | {wall} | | |")
+            row(f"The interval covers the true ratio, {where}", "≥ 93%", coverage)
 
 
 if __name__ == "__main__":

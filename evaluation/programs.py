@@ -14,12 +14,11 @@ from pathlib import Path
 
 import click
 
-from bench.compare.sensitivity import binomial_interval
 from bench.engine.job import Job, Pairing
 from bench.engine.programs import measure_programs
 from bench.model import Commit, Run, Verdict
 from bench.suite.cases import Program
-from evaluation.history_job import print_table
+from evaluation.tables import Row, print_table, share
 
 _SLOWER = ("10000", "11000")
 _NEUTRAL = ("12345", "54321")
@@ -86,18 +85,18 @@ class Project:
         return run
 
 
-def google_benchmark(budget: float) -> Project:
+def google_benchmark(budget: float | None) -> Project:
     build = "test -e mix || g++ -O2 mix.cpp -o mix -lbenchmark -pthread"
     command = "./mix --benchmark_min_time=0.02 --benchmark_out={output}"
     program = Program("mix", "mix", Path(), command, build=build, tool="googlecpp", budget=budget)
     return Project("Google Benchmark", {"mix.cpp": _MIX_CPP}, program)
 
 
-def pytest_benchmark(budget: float) -> Project:
+def pytest_benchmark(budget: float | None) -> Project:
     """A src layout, in an environment where head is installed as editable."""
     command = (
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 ../environment/bin/python -m pytest -q -p no:cacheprovider"
-        " -p pytest_benchmark.plugin --benchmark-max-time=0.05 --benchmark-json={output}"
+        " -p pytest_benchmark.plugin --benchmark-max-time=0.5 --benchmark-json={output}"
     )
     files = {"src/mixer/__init__.py": _MIX_PY, "test_mix.py": _TEST_PY, "conftest.py": _CONFTEST_PY}
     return Project(
@@ -120,11 +119,6 @@ def trials(project: Project, folder: Path, edit: tuple[str, str], count: int) ->
     return [project.compare(head, base) for _ in range(count)]
 
 
-def share(hits: list[bool]) -> str:
-    low, high = binomial_interval(sum(hits), len(hits))
-    return f"{sum(hits)} of {len(hits)} ({low:.0%}–{high:.0%})"
-
-
 def alarms(runs: list[Run]) -> list[bool]:
     return [any(comparison.verdict is Verdict.SLOWER for comparison in run.comparisons) for run in runs]
 
@@ -135,9 +129,7 @@ def peer_alarms(runs: list[Run], earlier: list[Run]) -> list[bool]:
     return [now.results[0].samples[0] > _PEER_THRESHOLD * then.results[0].samples[0] for now, then in pairs]
 
 
-def rows(
-    project: Project, folder: Path, slow_runs: int, null_runs: int
-) -> Iterator[tuple[str, str, str, bool]]:
+def rows(project: Project, folder: Path, slow_runs: int, null_runs: int) -> Iterator[Row]:
     started = time.monotonic()
     null = trials(project, folder / "null", _NEUTRAL, null_runs)
     slow = trials(project, folder / "slow", _SLOWER, slow_runs)
@@ -161,13 +153,12 @@ def rows(
 @click.command(help=__doc__)
 @click.option("--slow-runs", default=10, show_default=True, type=click.IntRange(1))
 @click.option("--null-runs", default=20, show_default=True, type=click.IntRange(2))
-@click.option("--google-budget", default=2.0, show_default=True, help="Seconds for each comparison.")
-@click.option("--pytest-budget", default=6.0, show_default=True, help="Seconds for each comparison.")
-def main(slow_runs: int, null_runs: int, google_budget: float, pytest_budget: float) -> None:
+@click.option("--budget", type=float, help="Seconds for each comparison, in place of the default.")
+def main(slow_runs: int, null_runs: int, budget: float | None) -> None:
     with tempfile.TemporaryDirectory() as folder:
         print_table(
             row
-            for project in (google_benchmark(google_budget), pytest_benchmark(pytest_budget))
+            for project in (google_benchmark(budget), pytest_benchmark(budget))
             for row in rows(project, Path(folder, project.title).resolve(), slow_runs, null_runs)
         )
 
