@@ -3,7 +3,6 @@
 It also carries results from a `measure` job to a `report` job, so what is read here is untrusted.
 """
 
-import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -13,6 +12,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 from pydantic_core import from_json
 
+from bench.compact_json import dump
 from bench.errors import InputError
 from bench.limits import check_size
 from bench.model import UNKNOWN_FINGERPRINT, Comparison, Record, Result, Run, Testbed
@@ -54,11 +54,10 @@ def _sections(runs: Sequence[Run]) -> dict[str, list[dict[str, Any]]]:
 
 def write_document(runs: Sequence[Run], path: Path) -> None:
     """An entry to a line, which suits grep and diff."""
-    encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
     with open_for_writing(path) as file:
         file.write(f'{{"version": {VERSION}')
         for section, entries in _sections(runs).items():
-            file.write(f',\n"{section}": [\n' + ",\n".join(map(encode, entries)) + "\n]")
+            file.write(f',\n"{section}": [\n' + b",\n".join(map(dump, entries)).decode() + "\n]")
         file.write("}\n")
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from bench.action.archive import Archive
 from bench.action.stand_in import stand_in
 from bench.action.step import Step
+from bench.compact_json import dump_model
 from bench.errors import InputError
 from bench.github.event import Kind
 from bench.model import Result, Run
@@ -65,12 +66,12 @@ def _with(run: Run, results: Sequence[Result], **changes: object) -> Run:
 def _named_by_content(run: Run) -> Run:
     """A file that is read again is the same measurement, which the history then knows by its id."""
     origin = [run.suite, run.testbed.id, run.commit and run.commit.sha, run.branch, str(run.shard)]
-    content = ascii(origin) + run.model_dump_json(include={"results"})
-    return run.model_copy(update={"id": hashlib.sha256(content.encode()).hexdigest()[:32]})
+    content = ascii(origin).encode() + dump_model(run, include={"results"})
+    return run.model_copy(update={"id": hashlib.sha256(content).hexdigest()[:32]})
 
 
 def _without_secrets(run: Run, secrets: Sequence[str]) -> Run:
     """A build's log may show a token that the checkout left on disk."""
-    text = run.model_dump_json()
+    text = dump_model(run).decode()
     hidden = redact(text, secrets)
     return run if hidden == text else Run.model_validate_json(hidden)

@@ -1,7 +1,8 @@
 """Lasting steps in a series: binary segmentation, made deaf to spikes."""
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -14,6 +15,7 @@ _SHORTEST_LEVEL = 3
 _PENALTY = 4
 _NOISE_WIDTH = 15
 _MAD_TO_DEVIATION = 1.4826
+_SERIES_AT_ONCE = 64
 
 
 @dataclass(frozen=True)
@@ -27,52 +29,76 @@ class Step:
 
 def find_steps(values: Sequence[float]) -> list[Step]:
     """The places where a series moves to a new level and stays there for three values or more."""
-    raw = np.asarray(values, dtype=float)
-    if len(raw) < 2 * _SHORTEST_LEVEL or raw.min() == raw.max():
-        return []
-    positive = raw.min() > 0
-    scores = np.log(raw) if positive else raw / np.abs(raw).max()
+    return steps_in_each([values])[0]
+
+
+def steps_in_each(series: Sequence[Sequence[float]]) -> list[list[Step]]:
+    """Series of one length share their arithmetic: NumPy's calls cost more than a short one's sums."""
+    by_length = defaultdict(list)
+    for number, values in enumerate(series):
+        if len(values) >= 2 * _SHORTEST_LEVEL and min(values) < max(values):
+            by_length[len(values)].append(number)
+    found: list[list[Step]] = [[] for _ in series]
+    for numbers in by_length.values():
+        for start in range(0, len(numbers), _SERIES_AT_ONCE):
+            batch = numbers[start : start + _SERIES_AT_ONCE]
+            for row, steps in _steps(np.array([series[number] for number in batch], dtype=float)):
+                found[batch[row]] = steps
+    return found
+
+
+def _steps(raw: Floats) -> Iterator[tuple[int, list[Step]]]:
+    """For each row that may have any."""
+    positive = raw.min(axis=1) > 0
+    scores = raw / np.abs(raw).max(axis=1, keepdims=True)
+    scores[positive] = np.log(raw[positive])
     deviation = _deviation(scores)
     smooth = running_median(scores, 2 * _SHORTEST_LEVEL - 1)
-    calm = np.clip(scores, smooth - 2 * deviation, smooth + 2 * deviation)
-    cost = _PENALTY * deviation**2 * math.log(len(raw)) + 1e-12
+    calm = np.clip(scores, smooth - 2 * deviation[:, None], smooth + 2 * deviation[:, None])
+    cost = _PENALTY * deviation**2 * math.log(raw.shape[1]) + 1e-12
+    sums = np.pad(np.cumsum(calm - calm.mean(axis=1, keepdims=True), axis=1), [(0, 0), (1, 0)])
 
-    smallest = math.log1p(DEFAULT_TOLERANCE) if positive else 0
-    edges = _prune(calm, _split(calm, cost), cost, smallest)
-    levels = [float(np.median(raw[start:end])) for start, end in pairwise(edges)]
-    return [Step(index, *sides) for index, sides in zip(edges[1:-1], pairwise(levels), strict=True)]
-
-
-def _deviation(scores: Floats) -> float:
-    """The noise's size. The second estimate sees a second mode, which the first takes for outliers."""
-    jumps = np.abs(np.diff(scores))
-    width = min(_NOISE_WIDTH, len(scores) // 2) | 1
-    distances = np.sort(np.abs(scores - running_median(scores, width)))
-    trimmed = np.minimum(distances, distances[int(0.95 * (len(distances) - 1))])
-    return max(_MAD_TO_DEVIATION * float(np.median(jumps)) / math.sqrt(2), math.sqrt(np.mean(trimmed**2)))
+    for row in np.flatnonzero(_savings(sums).max(axis=1) > cost).tolist():
+        smallest = math.log1p(DEFAULT_TOLERANCE) if positive[row] else 0
+        edges = _prune(calm[row], _split(sums[row], cost[row]), cost[row], smallest)
+        levels = [float(np.median(raw[row, start:end])) for start, end in pairwise(edges)]
+        yield row, [Step(index, *sides) for index, sides in zip(edges[1:-1], pairwise(levels), strict=True)]
 
 
-def _split(scores: Floats, cost: float) -> list[int]:
+def _deviation(scores: Floats) -> Floats:
+    """Each row's noise. The second estimate sees a second mode, which the first takes for outliers."""
+    length = scores.shape[1]
+    from_jumps = _MAD_TO_DEVIATION * np.median(np.abs(np.diff(scores)), axis=1) / math.sqrt(2)
+    distances = np.sort(np.abs(scores - running_median(scores, min(_NOISE_WIDTH, length // 2) | 1)))
+    trimmed = np.minimum(distances, distances[:, [int(0.95 * (length - 1))]])
+    deviation: Floats = np.maximum(from_jumps, np.sqrt(np.mean(trimmed**2, axis=1)))
+    return deviation
+
+
+def _split(sums: Floats, cost: float) -> list[int]:
     """Cut for as long as a cut saves more squared error than it costs. Returns the edges, ends included."""
-    sums = np.concatenate([[0], np.cumsum(scores - scores.mean())])
-    edges, pending = [0, len(scores)], [(0, len(scores))]
+    edges, pending = [0, len(sums) - 1], [(0, len(sums) - 1)]
     while pending:
         start, end = pending.pop()
-        if end - start < 2 * _SHORTEST_LEVEL:
-            continue
-        # A cut may leave too short a level, for `_prune` to drop; a ban would only misplace it.
-        cuts = np.arange(start + 1, end)
-        # Short reaches find a brief plateau, which vanishes in the mean of a long stretch.
-        reaches = _SHORTEST_LEVEL * 2 ** np.arange(math.ceil(math.log2((end - start) / _SHORTEST_LEVEL)) + 1)
-        left = np.minimum(reaches[:, None], cuts - start)
-        right = np.minimum(reaches[:, None], end - cuts)
-        jump = (sums[cuts + right] - sums[cuts]) / right - (sums[cuts] - sums[cuts - left]) / left
-        savings = (jump**2 * left * right / (left + right)).max(axis=0)
-        if savings.max() > cost:
-            cut = int(cuts[savings.argmax()])
+        if end - start >= 2 * _SHORTEST_LEVEL and (savings := _savings(sums[start : end + 1])).max() > cost:
+            cut = start + 1 + int(savings.argmax())
             edges.append(cut)
             pending += [(start, cut), (cut, end)]
     return sorted(edges)
+
+
+def _savings(sums: Floats) -> Floats:
+    """The squared error that a cut between two values saves, given running sums along the last axis."""
+    length = sums.shape[-1] - 1
+    # A cut may leave too short a level, for `_prune` to drop; a ban would only misplace it.
+    cuts = np.arange(1, length)
+    # Short reaches find a brief plateau, which vanishes in the mean of a long stretch.
+    reaches = _SHORTEST_LEVEL * 2 ** np.arange(math.ceil(math.log2(length / _SHORTEST_LEVEL)) + 1)
+    left, right = np.minimum(reaches[:, None], cuts), np.minimum(reaches[:, None], length - cuts)
+    at_cut = sums[..., None, 1:-1]
+    jump = (sums[..., cuts + right] - at_cut) / right - (at_cut - sums[..., cuts - left]) / left
+    savings: Floats = (jump**2 * (left * right / (left + right))).max(axis=-2)
+    return savings
 
 
 def _prune(scores: Floats, edges: list[int], cost: float, smallest: float) -> list[int]:

@@ -85,6 +85,8 @@ class Api:
             timeout=timeout,
             retry=None,
             seconds_between_requests=None,
+            # GitHub asks for pauses within a large number of writes, and a step makes one or two.
+            seconds_between_writes=None,
         ).requester
 
     def pull_request(self, number: int) -> PullRequest:

@@ -1,10 +1,10 @@
 """What a run file and the manifest hold."""
 
-import json
 import re
 
 from pydantic import ValidationError
 
+from bench.compact_json import dump_model
 from bench.errors import InputError
 from bench.model import Method, Record, Result, Run
 
@@ -63,9 +63,7 @@ def _thinned(result: Result) -> Result:
 
 
 def encode(run: Run) -> bytes:
-    fields = _RunFile(format=FORMAT, run=run).model_dump(mode="json", exclude_defaults=True)
-    # Half an emoji, as in a commit message that was cut short, must not cost a run.
-    return json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+    return dump_model(_RunFile(format=FORMAT, run=run), exclude_defaults=True)
 
 
 def decode(content: bytes, origin: str) -> Run:

@@ -233,3 +233,12 @@ def test_an_input_that_the_mode_ignores_is_named(project, report_times):
     ended = report_times(project.push(), {"sort": 10}, inputs)
 
     assert (ended.status, ended.log.count("has no effect")) == (0, 2)
+
+
+def test_half_a_character_in_a_name_costs_nothing(project):
+    files = {"times.json": r'[{"name": "cut \ud83d", "value": 1, "unit": "ms"}]'}
+    inputs = {"output-file-path": "times.json", "tool": "customSmallerIsBetter", "auto-push": "true"}
+    ended = project.run(project.push(), inputs, files=files)
+
+    assert ended.status == 0, ended.log
+    assert [result.name for run in project.stored() for result in run.results] == ["cut ?"]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from bench.compare.changepoints import Step, find_steps
+from bench.compare.changepoints import Step, find_steps, steps_in_each
 from evaluation.history_noise import NOISES
 from tests.support.histories import noisy
 
@@ -39,3 +39,13 @@ def test_noise_seldom_makes_a_step_and_seldom_hides_one(noise):
     assert np.mean([bool(places(values)) for values in series]) <= 0.05
     series[:, 60:] *= 1.3
     assert np.mean([any(abs(at - 60) <= 2 for at in places(values)) for values in series]) >= 0.95
+
+
+def test_each_of_many_series_keeps_its_own_steps():
+    places_of_steps = [None if number % 3 else 3 + number % 10 for number in range(200)]
+    series = [
+        [number - 100.5] * (at or 3) + [number - 100.5 + bool(at) * 50] * (17 + number % 2 - (at or 3))
+        for number, at in enumerate(places_of_steps)
+    ]
+    found = [[step.index for step in steps] for steps in steps_in_each([[], *series])]
+    assert found == [[], *([at] if at else [] for at in places_of_steps)]

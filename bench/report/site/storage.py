@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from bench.compact_json import dump
 from bench.history.files import Files
 
 VERSION = 1
@@ -19,13 +20,12 @@ class UnusableError(Exception):
 
 def encode(path: str, **content: object) -> dict[str, bytes]:
     """The file at `path`. It stays uncompressed so that git can store each update as a small delta."""
-    text = json.dumps({"version": VERSION, **content}, separators=(",", ":"))
-    return {path: f"{_opening(path)}{text});\n".encode()}
+    return {path: _opening(path) + dump({"version": VERSION, **content}) + b");\n"}
 
 
 def decode(path: str, found: Mapping[str, bytes]) -> dict[str, Any]:
     try:
-        content = json.loads(found[path].removeprefix(_opening(path).encode()).removesuffix(b");\n"))
+        content = json.loads(found[path].removeprefix(_opening(path)).removesuffix(b");\n"))
     except (KeyError, ValueError) as error:
         raise UnusableError(f"{path} is missing or damaged") from error
     if not isinstance(content, dict) or content.get("version") != VERSION:
@@ -33,8 +33,8 @@ def decode(path: str, found: Mapping[str, bytes]) -> dict[str, Any]:
     return content
 
 
-def _opening(path: str) -> str:
-    return f'kernelwatch.receive("{path}",'
+def _opening(path: str) -> bytes:
+    return f'kernelwatch.receive("{path}",'.encode()
 
 
 def digest(paths: Sequence[str], found: Mapping[str, bytes]) -> str:

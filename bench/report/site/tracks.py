@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from statistics import median
 from typing import NamedTuple
 
-from bench.compare.changepoints import find_steps
+from bench.compare.changepoints import steps_in_each
 from bench.model import UNKNOWN_FINGERPRINT
 from bench.report.site.points import Column, Key, Point, RunInfo
 
@@ -33,12 +32,7 @@ class Track:
     """One for each commit: the median of that commit's runs."""
     commits: Sequence[Sighting]
     """The last run behind each value."""
-
-    @cached_property
-    def shifts(self) -> list[Shift]:
-        steps = find_steps(self.values)
-        shifts = (Shift(step.index, step.after / step.before) for step in steps if step.before)
-        return [shift for shift in shifts if shift.factor > 0]
+    shifts: list[Shift] = field(default_factory=list)
 
 
 def follow_renames(renames: Mapping[str, str], columns: Iterable[Column]) -> dict[str, str]:
@@ -69,24 +63,31 @@ def split(columns: Sequence[Column]) -> dict[Key, list[Track]]:
         for key, point in points.items():
             present = (current_name(key[0], renames), key[1]) if key[0] in renames else key
             series[present].append(Sighting(position, run, point))
-    return {
-        key: sorted(_tracks(sightings), key=lambda track: track.last.position)
-        for key, sightings in series.items()
-    }
+    found = {key: sorted(_tracks(own), key=lambda track: track.last.position) for key, own in series.items()}
+    tracks = [track for own in found.values() for track in own]
+    for track, steps in zip(tracks, steps_in_each([track.values for track in tracks]), strict=True):
+        shifts = (Shift(step.index, step.after / step.before) for step in steps if step.before)
+        track.shifts.extend(shift for shift in shifts if shift.factor > 0)
+    return found
 
 
 def _tracks(sightings: Sequence[Sighting]) -> Iterator[Track]:
-    machines = _completed([seen.run.machine.fingerprint for seen in sightings], UNKNOWN_FINGERPRINT)
-    branches = _completed([seen.run.branch for seen in sightings], None)
-    workloads = _completed([seen.point.traits.workload for seen in sightings], None)
-    groups = defaultdict(list)
-    for seen, machine, branch, workload in zip(sightings, machines, branches, workloads, strict=True):
-        groups[machine, branch, workload, seen.point.traits.unit].append(seen)
-    for group in groups.values():
+    setups = [
+        (run.machine.fingerprint, run.branch, point.traits.workload, point.traits.unit)
+        for _, run, point in sightings
+    ]
+    groups = [sightings]
+    if len(set(setups)) > 1:
+        facts = map(_completed, zip(*setups, strict=True), (UNKNOWN_FINGERPRINT, None, None, None))
+        by_setup = defaultdict(list)
+        for seen, *setup in zip(sightings, *facts, strict=True):
+            by_setup[tuple(setup)].append(seen)
+        groups = [*by_setup.values()]
+    for group in groups:
         yield from _by_statistic(group)
 
 
-def _completed(facts: list[str | None], unknown: str | None) -> list[str | None]:
+def _completed(facts: Sequence[str | None], unknown: str | None) -> Sequence[str | None]:
     """Imported data names no machine, branch or workload. It joins the known one, if there is only one."""
     known = set(facts) - {unknown}
     return list(known) * len(facts) if len(known) == 1 else facts
