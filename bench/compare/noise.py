@@ -17,6 +17,7 @@ _SHORT_HISTORY = 5
 _LONG_HISTORY = 20
 _LASTING_JUMP = 4
 _TAIL_SHARE = 0.25
+_COMMON_SHARE = 0.1
 _REACH_LIMIT = 3
 _FIRST_MARGIN = math.log(2)
 _BORROWED_SHARE = 0.25
@@ -46,18 +47,22 @@ def forecast(histories: Sequence[Sequence[float]], family: int) -> list[Forecast
     runs = np.array([len(history) for history in histories])
     level, core, tail, creep = np.empty((4, len(runs)))
     distances = np.zeros((len(runs), runs.max()))
-    for length in set(runs.tolist()):
-        rows = np.flatnonzero(runs == length)
+    by_length = {length: np.flatnonzero(runs == length) for length in set(runs.tolist())}
+    for length, rows in by_length.items():
         values = np.array([histories[row] for row in rows.tolist()])
         distances[rows, -length:] = np.abs(values - running_median(values, LEVEL_RUNS))
-        core[rows], tail[rows] = _core_and_tail(distances[rows, -length:])
         level[rows], creep[rows] = _level(values), _creep(values)
+    # A jump that some of the suite makes in most runs is a second mode, also where it has been rare so far.
+    commonplace = float(np.median(np.quantile(distances, 1 - _COMMON_SHARE, axis=0)))
+    for length, rows in by_length.items():
+        core[rows], tail[rows] = _core_and_tail(distances[rows, -length:], commonplace)
     tail = _borrow(tail)
+    least = np.where(runs < _LONG_HISTORY, commonplace, 0)
     # A second mode looks like a long tail, but it ends.
     reach = np.where(runs >= _LONG_HISTORY, _REACH_LIMIT * distances.max(axis=1), np.inf)
 
     def exceeded_with(risk: float) -> Floats:
-        modelled = np.minimum(core + tail * math.log(_TAIL_SHARE / risk), reach)
+        modelled = np.clip(core + tail * math.log(_TAIL_SHARE / risk), least, reach)
         # A short history has not shown its noise yet: one run vouches for nothing under 2×.
         distance: Floats = modelled + _FIRST_MARGIN / runs
         return distance
@@ -78,7 +83,7 @@ def _level(values: Floats) -> Floats:
     return np.where(np.abs(latest - steady) > _LASTING_JUMP * usual_jump, latest, steady)
 
 
-def _core_and_tail(distances: Floats) -> tuple[Floats, Floats]:
+def _core_and_tail(distances: Floats, commonplace: float) -> tuple[Floats, Floats]:
     """The distance that three runs in four stay within, and the mean excess of the others."""
     runs = distances.shape[1]
     if runs < 3:
@@ -86,7 +91,7 @@ def _core_and_tail(distances: Floats) -> tuple[Floats, Floats]:
     ranked = np.sort(distances)
     if runs >= _SHORT_HISTORY:
         # One freak run must not blind the series for as long as it stays in the window.
-        ranked[:, -1] = ranked[:, -2]
+        ranked[:, -1] = np.clip(commonplace, ranked[:, -2], ranked[:, -1])
     in_tail = max(2, int(runs * _TAIL_SHARE))
     core = ranked[:, -in_tail - 1]
     return core, (ranked[:, -in_tail:] - core[:, None]).mean(axis=1)

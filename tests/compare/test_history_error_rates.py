@@ -7,7 +7,7 @@ from bench.compare.alerts import Thresholds
 from bench.compare.history import WINDOW, against_history
 from bench.compare.replay import replay
 from bench.model import Shard
-from evaluation.history_noise import NOISES, suite_history
+from evaluation.history_noise import NOISES, false_alarm, suite_history
 from evaluation.history_verdicts import KOKKOS, read_kokkos, score
 
 
@@ -49,6 +49,11 @@ def test_real_slowdowns_are_found(noise, slowdown):
 def test_the_interval_covers_the_true_ratio(noise):
     *window, run = suite_history(simulated(noise, 51, 400))
     assert np.mean([c.low <= 1 <= c.high for c in against_history(run, window).comparisons]) >= 0.93
+
+
+@pytest.mark.parametrize("stored", [5, 20])
+def test_a_second_mode_that_the_suite_has_shown_is_no_news_in_a_series_that_has_not(stored):
+    assert sum(false_alarm("two modes", stored, 30, seed) for seed in range(100)) <= 5
 
 
 def test_a_large_suite_with_heavy_tails_widens_its_margins():
