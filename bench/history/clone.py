@@ -18,6 +18,8 @@ _CONFIG = """
 [fastimport]
     unpackLimit = 0
 [pack]
+    # Most of what is committed is compressed already.
+    compression = 1
     # Either would make a push download files that the server has already.
     window = 0
     useSparse = false
@@ -126,7 +128,9 @@ class Clone:
             else:
                 script.append(f"M {change.mode} {change.oid} ".encode() + _quoted(path) + b"\n")
         script.append(b"\nget-mark :1\n")
-        return self.git.text("fast-import", "--quiet", "--force", "--date-format=now", input=b"".join(script))
+        # It would try each file as a delta of the unrelated one before it.
+        options = ["--quiet", "--force", "--date-format=now", "--depth=0"]
+        return self.git.text("fast-import", *options, input=b"".join(script))
 
     def push(self, commits: Mapping[str, str]) -> None:
         """Move all these refs forwards, or none of them."""

@@ -58,7 +58,7 @@ def _result(metric: str, rows: list[Row], max_samples: float) -> Result:
         "unit": unit.base,
         "better": first.better or unit.better,
     }
-    if failed := next((row for row in rows if row.status.failed), None):
+    if len(measured) < len(rows) and (failed := next((row for row in rows if row.status.failed), None)):
         fields |= {"status": failed.status, "message": failed.message or "the harness reported an error"}
     elif not measured:
         fields |= {"status": Status.SKIPPED, "message": first.message or "the harness gave no finite number"}
@@ -92,13 +92,13 @@ def _figures(row: Row, max_samples: float) -> dict[str, object]:
     to_base = parse_unit(row.unit).to_base
     figures: dict[str, object] = {"value": to_base(row.value), "statistic": row.statistic}
     spread: Sequence[float] | None = row.spread
-    if len(samples := list(filter(math.isfinite, row.samples))) > 1:
+    if row.samples and len(samples := list(filter(math.isfinite, row.samples))) > 1:
         spread = spread or quantiles(samples, method="inclusive")[::2]
         figures["samples"] = tuple(
             map(to_base, samples if len(samples) <= max_samples else _batch_medians(samples))
         )
-    if spread and all(map(math.isfinite, spread)):
-        figures["low"], figures["high"] = map(to_base, spread)
+    if spread and math.isfinite(spread[0]) and math.isfinite(spread[1]):
+        figures["low"], figures["high"] = to_base(spread[0]), to_base(spread[1])
     if row.mean is not None and math.isfinite(row.mean):
         figures["mean"] = to_base(row.mean)
     return figures

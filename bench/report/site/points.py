@@ -4,7 +4,7 @@ import zlib
 from functools import lru_cache
 from typing import NamedTuple, overload
 
-from bench.model import Comparison, Method, Result, Run, Status, Verdict
+from bench.model import Comparison, Method, Result, Run, Verdict
 
 _TEXT_LIMIT = 240
 
@@ -60,6 +60,10 @@ class Traits(NamedTuple):
     unchecked: bool | None = None
 
 
+_shared_traits = lru_cache(maxsize=1 << 15)(Traits)
+"""One copy for all the points of a series."""
+
+
 class Point(NamedTuple):
     traits: Traits
     value: float | None = None
@@ -97,7 +101,7 @@ def rounded(number: float, digits: int = ...) -> float: ...
 @overload
 def rounded(number: float | None, digits: int = ...) -> float | None: ...
 def rounded(number: float | None, digits: int = 6) -> float | None:
-    return None if number is None else float(f"{number:.{digits}g}")
+    return None if number is None else float("%.*g" % (digits, number))  # noqa: UP031  It is faster.
 
 
 def _run_info(run: Run) -> RunInfo:
@@ -119,28 +123,27 @@ def _run_info(run: Run) -> RunInfo:
 
 
 def _point(result: Result, comparison: Comparison | None) -> Point:
-    traits = _shared(
-        Traits(
-            result.unit,
-            result.better,
-            result.statistic,
-            result.workload,
-            result.benchmark,
-            tuple(result.axes.items()) or None,
-            tuple(result.work.model_dump(exclude_defaults=True).items()) if result.work else None,
-            result.muted or None,
-            result.renamed_from,
-            bool(result.status is Status.OK and result.workload and not result.checked) or None,
-        )
+    measured = result.value is not None
+    traits = _shared_traits(
+        result.unit,
+        result.better,
+        result.statistic,
+        result.workload,
+        result.benchmark,
+        tuple(result.axes.items()) if result.axes else None,
+        tuple(result.work.model_dump(exclude_defaults=True).items()) if result.work else None,
+        result.muted or None,
+        result.renamed_from,
+        bool(measured and result.workload and not result.checked) or None,
     )
-    if result.status is not Status.OK:
+    if not measured:
         return Point(traits, status=result.status, message=(result.message or "")[:_TEXT_LIMIT])
-    measured = rounded(result.value), rounded(result.low, 5), rounded(result.high, 5), rounded(result.mean)
-    return Point(traits, *measured, *_judgement(comparison))
+    figures = rounded(result.value), rounded(result.low, 5), rounded(result.high, 5), rounded(result.mean)
+    return Point(traits, *figures, *(_judgement(comparison) if comparison else ()))
 
 
 def _judgement(
-    comparison: Comparison | None,
+    comparison: Comparison,
 ) -> tuple[str | None, float | None, float | None, float | None]:
     """A paired ratio is a measurement of its own; of the others, only a finding is worth its bytes."""
     match comparison:
@@ -151,9 +154,3 @@ def _judgement(
         case Comparison(verdict=Verdict.SLOWER | Verdict.FASTER, ratio=float(ratio)):
             return comparison.verdict, rounded(ratio, 5), None, None
     return None, None, None, None
-
-
-@lru_cache(maxsize=1 << 15)
-def _shared(traits: Traits) -> Traits:
-    """One copy for all the points of a series."""
-    return traits
