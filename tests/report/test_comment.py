@@ -300,6 +300,10 @@ def test_a_users_template_that_never_ends_is_stopped(tmp_path, monkeypatch):
         comment(run_of(SLOWER), template=tmp_path / "t.md")
 
 
+def test_a_speed_up_without_a_rate_has_its_cell_to_itself():
+    assert "| 4.00× host |" in comment(run_of(case("a", "same", 1.0, value=1.0, host_time=4.0)))
+
+
 def test_a_headline_owns_up_to_what_could_not_be_compared():
     text = comment(run_of(case("a", "same", 1.0), *(case(f"k{n}", "incomparable") for n in range(9))))
     assert text.splitlines()[0] == "### ⚪ No regressions, but 9 benchmarks could not be compared"

@@ -125,7 +125,7 @@ def test_a_report_shows_speed_ups_and_the_best_configuration(page, tmp_path):
     write_report([run(0, tiled(8, 1, 2.5), tiled(8, 2, 2), tiled(64, 1, 8))], tmp_path / "report.html")
     page.goto((tmp_path / "report.html").as_uri() + "#report?measure=speedup")
 
-    expect(card(page, "gemm: speed-up over the host over n").locator(".plot .dot")).to_have_count(3)
+    expect(card(page, "gemm: speed against the host over n").locator(".plot .dot")).to_have_count(3)
     expect(card(page, "Results").locator("tr", has_text="n=64")).to_contain_text("1.50 ×")
     expect(card(page, "Best configurations").locator("td")).to_have_text(["gemm[n=8]", "tile=2", "2", "+25%"])
 

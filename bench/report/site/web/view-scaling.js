@@ -13,7 +13,7 @@ const MEASURES = [
   { key: "value", title: "Time", unit: "s" },
   { key: "bandwidth", title: "Bandwidth", unit: "B/s" },
   { key: "flopRate", title: "Arithmetic rate", unit: "FLOP/s" },
-  { key: "speedup", title: "Speed-up over the host", unit: "×" },
+  { key: "speedup", title: "Speed against the host", unit: "×" },
 ];
 const PLOTS_AT_ONCE = 24;
 
