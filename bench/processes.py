@@ -111,13 +111,17 @@ def import_path() -> list[str]:
     return [os.path.abspath(folder) for folder in sys.path]  # noqa: PTH100
 
 
+def kill_descendants(pid: int) -> None:
+    with suppress(psutil.NoSuchProcess):
+        for descendant in psutil.Process(pid).children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                descendant.kill()
+
+
 def kill_tree(process: subprocess.Popen[bytes]) -> None:
     """End a child of `Launcher.start` and whatever it started."""
     if process.poll() is None:
-        with suppress(psutil.NoSuchProcess):
-            for descendant in psutil.Process(process.pid).children(recursive=True):
-                with suppress(psutil.NoSuchProcess):
-                    descendant.kill()
+        kill_descendants(process.pid)
         process.kill()
     if sys.platform != "win32":
         # Orphans are no longer descendants, but they are still in the child's group.

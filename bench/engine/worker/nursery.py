@@ -13,9 +13,8 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
-import psutil
-
 from bench.engine.worker.channel import encode
+from bench.processes import kill_descendants
 
 _PRELOADED = ("bench.engine.worker.sampling", "numpy.ma")  # NumPy's median imports the second.
 _RENEWAL_STATUS = 86
@@ -41,9 +40,7 @@ def fork_workers() -> None:
 
 def make_way() -> NoReturn:
     """End this worker and what its hooks have started, for the next one."""
-    for descendant in psutil.Process().children(recursive=True):
-        with suppress(psutil.NoSuchProcess):
-            descendant.kill()
+    kill_descendants(os.getpid())
     os._exit(_RENEWAL_STATUS)
 
 
