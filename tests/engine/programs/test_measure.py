@@ -47,7 +47,7 @@ def test_a_lower_rate_is_slower_and_standard_output_is_read(trees):
     report(trees.head, unit="ops/s", rate=100)
     program = trees.program("echo chatter >&2; cat values.json", tool="customBiggerIsBetter")
     [comparison] = trees.compare(program).comparisons
-    assert (comparison.verdict, comparison.base_value) == (Verdict.SLOWER, pytest.approx(200))
+    assert (comparison.verdict, comparison.base_value) == (Verdict.SLOWER, 200)
     assert comparison.ratio == pytest.approx(2)
 
 
