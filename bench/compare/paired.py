@@ -5,18 +5,15 @@ from collections.abc import Sequence
 from statistics import fmean, median
 
 from bench.compare.trimmed import Estimate, trimmed_mean
-from bench.model import Comparison, Method, Verdict
+from bench.model import Better, Comparison, Method, Verdict
 
 LOOKS = (4, 6, 8, 11, 15, 20, 27, 36)
 """The numbers of rounds at which the evidence is weighed; the end of the budget is one more look."""
 FALSE_ALARM_RATE = 0.01
 """The most that a whole suite of unchanged kernels risks of any `slower`, over all looks."""
 CONFIRMING_ROUNDS = 3
-_INTERVAL_TAIL = 0.006
+INTERVAL_TAIL = 0.006
 """Pocock's level for this many looks: the interval covers 95% whenever the sampling stops."""
-_WILD = math.log(1.25)
-"""A round this far from the others had one side in a spell of a neighbour's load, and the other not."""
-_MOST_TRIMMED = 0.2
 
 
 def round_ratio(head: Sequence[float], base: Sequence[float]) -> float:
@@ -25,17 +22,13 @@ def round_ratio(head: Sequence[float], base: Sequence[float]) -> float:
 
 
 class PairedTest:
-    """Decides one case. `family` is the number of cases that share the suite's false-alarm rate.
+    """Decides one case. `family` is the number of cases that share the suite's false-alarm rate."""
 
-    `long_turns` says that each side runs for so long at a time that a neighbour may slow only one of them.
-    """
-
-    def __init__(self, tolerance: float, family: int, *, long_turns: bool = False) -> None:
+    def __init__(self, tolerance: float, family: int) -> None:
         self._tolerance = tolerance
-        self._most_trimmed = _MOST_TRIMMED if long_turns else 0
         self._alarm_tail = FALSE_ALARM_RATE / max(family, 1) / (len(LOOKS) + 1)
         self._logs: list[float] = []
-        self._bases: list[float] = []
+        self._estimate = Estimate(0, math.inf, 0)
         self._suspected: tuple[Verdict, int] | None = None
         self._verdict: Verdict | None = None
 
@@ -52,10 +45,10 @@ class PairedTest:
     def settled(self) -> bool:
         return self._verdict is not None or (self.rounds >= LOOKS[-1] and not self.confirming)
 
-    def add(self, head: float, base: float) -> None:
-        """One round's positive values, where larger is worse."""
-        self._logs.append(math.log(head / base))
-        self._bases.append(base)
+    def add(self, ratio: float) -> None:
+        """One round's positive ratio, where above 1 is worse."""
+        self._logs.append(math.log(ratio))
+        self._estimate = self._weigh() if self.rounds > 1 else Estimate(self._logs[0], math.inf, 0)
         if self._verdict:
             return
         if self._suspected:
@@ -68,13 +61,11 @@ class PairedTest:
         if self._verdict or self._suspected or self.rounds < 2:
             return
         low, high = self._interval(self._alarm_tail)
-        ratio = self._ratio
-        if low > 1 and ratio > 1 + self._tolerance:
+        if low > 1 and self._ratio > 1 + self._tolerance:
             self._suspected = Verdict.SLOWER, self.rounds
-        elif high < 1 and 1 / ratio > 1 + self._tolerance:
+        elif high < 1 and 1 / self._ratio > 1 + self._tolerance:
             self._suspected = Verdict.FASTER, self.rounds
-        # Stopping early at the full width of `same` would pass over changes of twice the tolerance.
-        elif abs(ratio - 1) <= self._tolerance and self._within(2 if self.rounds < LOOKS[2] else 3):
+        elif self._surely_same():
             self._verdict = Verdict.SAME
 
     @property
@@ -83,8 +74,10 @@ class PairedTest:
             return self._verdict
         return Verdict.SAME if self.rounds > 1 and self._within(3) else Verdict.UNCLEAR
 
-    def conclude(self, name: str, metric: str) -> Comparison:
-        low, high = self._interval(_INTERVAL_TAIL) if self.rounds > 1 else (None, None)
+    def conclude(self, name: str, metric: str, value: float, better: Better = Better.LOWER) -> Comparison:
+        """The base's value follows from head's and the ratio: its own median could contradict them."""
+        low, high = self._interval(INTERVAL_TAIL) if self.rounds > 1 else (None, None)
+        smaller_is_better = (better is Better.LOWER) == (value > 0)
         return Comparison(
             name=name,
             metric=metric,
@@ -94,34 +87,34 @@ class PairedTest:
             low=low,
             high=high,
             ratios=tuple(map(math.exp, self._logs)),
-            base_value=median(self._bases) if self._bases else None,
+            base_value=value / self._ratio if smaller_is_better else value * self._ratio,
         )
+
+    def _weigh(self) -> Estimate:
+        return trimmed_mean(self._logs, 0)
+
+    def _surely_same(self) -> bool:
+        # Stopping early at the full width of `same` would pass over changes of twice the tolerance.
+        return abs(self._ratio - 1) <= self._tolerance and self._within(2 if self.rounds < LOOKS[2] else 3)
 
     def _confirm(self, verdict: Verdict, since: int) -> None:
         fresh = self._logs[since:]
         if len(fresh) < CONFIRMING_ROUNDS:
             return
         sign, least = (1 if verdict is Verdict.SLOWER else -1), math.log1p(self._tolerance)
-        low, high = self._interval(_INTERVAL_TAIL)
-        if sign * fmean(fresh) > least / 2 and sign * math.log(self._ratio) > least and not low <= 1 <= high:
+        low, high = self._interval(INTERVAL_TAIL)
+        if sign * fmean(fresh) > least / 2 and sign * self._estimate.centre > least and not low <= 1 <= high:
             self._verdict = verdict
         self._suspected = None
 
     @property
     def _ratio(self) -> float:
-        return math.exp(self._estimate().centre if self.rounds > 1 else self._logs[0])
-
-    def _estimate(self) -> Estimate:
-        """Only wild rounds are trimmed: trimming ordinary ones costs power, and errs on two modes."""
-        middle = median(self._logs)
-        wild = max(sum(sign * (log - middle) > _WILD for log in self._logs) for sign in (-1, 1))
-        return trimmed_mean(self._logs, min(wild, int(self.rounds * self._most_trimmed)))
+        return math.exp(self._estimate.centre)
 
     def _interval(self, tail: float) -> tuple[float, float]:
-        estimate = self._estimate()
-        reach = min(estimate.reach(tail), 100.0)  # Two wild rounds must not overflow.
-        return math.exp(estimate.centre - reach), math.exp(estimate.centre + reach)
+        reach = min(self._estimate.reach(tail), 100.0)  # Two wild rounds must not overflow.
+        return math.exp(self._estimate.centre - reach), math.exp(self._estimate.centre + reach)
 
     def _within(self, tolerances: int) -> bool:
-        low, high = self._interval(_INTERVAL_TAIL)
+        low, high = self._interval(INTERVAL_TAIL)
         return 1 - tolerances * self._tolerance <= low and high <= 1 + tolerances * self._tolerance

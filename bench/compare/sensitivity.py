@@ -27,7 +27,7 @@ def smallest_visible(noise: Sequence[float], tolerance: float, family: int, roun
     def found(change: float) -> bool:
         test = PairedTest(tolerance, family)
         while not test.settled and (test.rounds < rounds or test.confirming):
-            test.add(generator.choice(noise) * (1 + change), 1.0)
+            test.add(generator.choice(noise) * (1 + change))
             if test.rounds == rounds:
                 test.look()
         return test.verdict is Verdict.SLOWER

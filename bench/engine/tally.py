@@ -51,7 +51,7 @@ class Tally:
         self._host_clock = False
         self._ran_out = False
         self._quantiles: dict[str, list[list[float]]] = {}
-        self._unjudged: list[tuple[str, float, float]] = []
+        self._unjudged: list[tuple[str, float]] = []
         self._tests: dict[str, PairedTest] = {}
 
     @property
@@ -97,13 +97,12 @@ class Tally:
             points = statistics.quantiles(times["head"], n=_QUANTILES, method="inclusive")
             self._quantiles.setdefault(metric, []).append(points)
             if "base" in times:
-                ratio, ours = round_ratio(times["head"], times["base"]), statistics.median(points)
-                self._unjudged.append((metric, ours, ours / ratio))
+                self._unjudged.append((metric, round_ratio(times["head"], times["base"])))
 
     def judge(self, family: int) -> None:
         """Weigh the new rounds. The family's size is known only once every case has had its first."""
-        for metric, head, base in self._unjudged:
-            self._tests.setdefault(metric, PairedTest(self.terms.tolerance, family)).add(head, base)
+        for metric, ratio in self._unjudged:
+            self._tests.setdefault(metric, PairedTest(self.terms.tolerance, family)).add(ratio)
         self._unjudged.clear()
 
     @property
@@ -154,7 +153,10 @@ class Tally:
         if self.failure or self.base is None:
             return []
         if isinstance(self.base, Case):
-            return [test.conclude(self.case.name, metric) for metric, test in self._tests.items()]
+            return [
+                test.conclude(self.case.name, metric, self._quartiles(metric)[1])
+                for metric, test in self._tests.items()
+            ]
         verdict, reason = self.base.verdict, self.base.reason
         return [
             Comparison(
@@ -170,12 +172,15 @@ class Tally:
     def _medians(self, metric: str) -> list[float]:
         return [statistics.median(points) for points in self._quantiles[metric]]
 
+    def _quartiles(self, metric: str) -> list[float]:
+        """Each process weighs the same, however many launches it fitted in."""
+        pooled = [point for points in self._quantiles[metric] for point in points]
+        return statistics.quantiles(pooled, n=4, method="inclusive")
+
     def _figures(self, metric: str, launch_floor: float) -> dict[str, object]:
         about = self._description
         assert about
-        # Each process weighs the same, however many launches it fitted in.
-        pooled = [point for points in self._quantiles[metric] for point in points]
-        low, median, high = statistics.quantiles(pooled, n=4, method="inclusive")
+        low, median, high = self._quartiles(metric)
         figures: dict[str, object] = {
             "metric": metric,
             "value": median,

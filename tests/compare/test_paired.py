@@ -7,7 +7,7 @@ import pytest
 
 from bench.compare.paired import PairedTest, round_ratio
 from bench.compare.sensitivity import binomial_interval, smallest_visible
-from bench.model import Verdict
+from bench.model import Better, Verdict
 
 NOISES = {
     "normal": lambda rng, _: rng.gauss(0, 1),
@@ -20,11 +20,10 @@ NOISES = {
 def decide(rng, noise, size, true_ratio, family=8, rounds=20):
     test = PairedTest(0.01, family)
     while not test.settled and (test.rounds < rounds or test.confirming):
-        level = 1 + test.rounds / 4  # The machine drifts, for both sides alike.
-        test.add(level * true_ratio * math.exp(size * NOISES[noise](rng, test.rounds)), level)
+        test.add(true_ratio * math.exp(size * NOISES[noise](rng, test.rounds)))
         if test.rounds == rounds:
             test.look()
-    return test.conclude("case", "time")
+    return test.conclude("case", "time", 1.0)
 
 
 @pytest.mark.parametrize("noise", NOISES)
@@ -51,20 +50,6 @@ def test_changes_are_found_and_the_interval_covers_them(noise, true_ratio, verdi
     assert sum(c.low <= true_ratio <= c.high for c in found) >= 0.93 * 300
 
 
-@pytest.mark.parametrize(("true_ratio", "least", "most"), [(1, 0, 3), (1.1, 285, 300)])
-def test_spells_of_load_on_one_side_of_a_long_turn_neither_hide_nor_make_a_change(true_ratio, least, most):
-    rng = random.Random(6)
-    found = []
-    for _ in range(300):
-        test = PairedTest(0.01, 1, long_turns=True)
-        while not test.settled:
-            head, base = (rng.lognormvariate(0, 0.01) * (2.2 if rng.random() < 0.08 else 1) for _ in "hb")
-            test.add(true_ratio * head, base)
-        found.append(test.conclude("case", "time"))
-    assert least <= sum(c.verdict is Verdict.SLOWER for c in found) <= most
-    assert sum(c.low <= true_ratio <= c.high for c in found) >= 0.93 * 300
-
-
 def test_a_significant_change_within_the_tolerance_is_the_same():
     assert decide(random.Random(3), "normal", 0.0001, 1.005).verdict is Verdict.SAME
 
@@ -77,11 +62,21 @@ def test_too_much_noise_is_unclear_with_its_bounds():
 def test_a_slowdown_that_fresh_rounds_do_not_repeat_is_not_confirmed():
     test = PairedTest(0.01, 1)
     for ratio in (1.1, 1.101, 1.099, 1.1):
-        test.add(ratio, 1)
+        test.add(ratio)
     assert (test.confirming, test.verdict) == (True, Verdict.UNCLEAR)
     for _ in range(3):
-        test.add(1, 1)
+        test.add(1)
     assert (test.confirming, test.verdict) == (False, Verdict.UNCLEAR)
+
+
+@pytest.mark.parametrize(
+    ("value", "better", "base"),
+    [(6, Better.LOWER, 3), (6, Better.HIGHER, 12), (-6, Better.LOWER, -12), (-6, Better.HIGHER, -3)],
+)
+def test_the_bases_value_agrees_with_the_ratio(value, better, base):
+    test = PairedTest(0.01, 1)
+    test.add(2)
+    assert test.conclude("case", "time", value, better).base_value == pytest.approx(base)
 
 
 def test_a_rounds_ratio_ignores_interruptions_and_drift():

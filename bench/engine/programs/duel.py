@@ -6,9 +6,11 @@ import statistics
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from bench.compare.paired import CONFIRMING_ROUNDS, LOOKS, PairedTest, round_ratio
+from bench.compare.paired import CONFIRMING_ROUNDS, LOOKS
 from bench.compare.ratios import storable, worse_ratio
+from bench.compare.spells import LongTurnsTest
 from bench.engine.programs.contender import Contender, Key, Reading, qualified
 from bench.engine.programs.provenance import LeakError
 from bench.model import WORKLOAD_CHANGED, Better, Comparison, Method, Result, Status, Verdict
@@ -18,18 +20,40 @@ _MOST_PAIRS_IN_A_ROUND = 8
 _STRETCHES = 20
 
 
+class Turns(NamedTuple):
+    """What one run of each side gave."""
+
+    head: float
+    base: float
+    better: Better
+
+    @property
+    def ratio(self) -> float:
+        return worse_ratio(*self)
+
+    @property
+    def level(self) -> float:
+        """Higher where the machine was in a worse state."""
+        if not (self.head and self.base):
+            return 0.0
+        size = (math.log(abs(self.head)) + math.log(abs(self.base))) / 2
+        return size if (self.better is Better.LOWER) == (self.head > 0) else -size
+
+
 @dataclass
 class Series:
     """One benchmark's metric. A count may be zero on one side, which gives no ratio to test."""
 
-    test: PairedTest
+    test: LongTurnsTest
     rounds: int = 0
     crossings: list[float] = field(default_factory=list)
 
-    def add(self, ratios: list[float]) -> None:
+    def add(self, pairs: list[Turns]) -> None:
         self.rounds += 1
+        ratios = [turns.ratio for turns in pairs]
         if all(map(storable, ratios)):
-            self.test.add(round_ratio(ratios, [1.0] * len(ratios)), 1.0)
+            ratio = math.exp(statistics.median(map(math.log, ratios)))
+            self.test.add_turns(ratio, statistics.median(turns.level for turns in pairs))
         else:
             self.crossings.append(ratios[0] if len(set(ratios)) == 1 else 1.0)
 
@@ -41,13 +65,14 @@ class Series:
     def confirming(self) -> bool:
         return not self.settled and (bool(self.crossings) or self.test.confirming)
 
-    def conclude(self, name: str, metric: str) -> Comparison:
+    def conclude(self, result: Result, base_values: list[float]) -> Comparison:
         if not self.crossings:
-            return self.test.conclude(name, metric)
+            return self.test.conclude(*result.key, result.value or 0.0, result.better)
         verdict = Verdict.UNCLEAR
         if self.settled and self.crossings == self.crossings[:1] * self.rounds:
             verdict = {math.inf: Verdict.SLOWER, 0.0: Verdict.FASTER}.get(self.crossings[0], verdict)
-        return without_ratio(name, metric, verdict, "no ratio: the change meets or crosses zero")
+        comparison = without_ratio(*result.key, verdict, "no ratio: the change meets or crosses zero")
+        return comparison.model_copy(update={"base_value": statistics.median(base_values)})
 
 
 @dataclass
@@ -91,12 +116,12 @@ class Duel:
     def _play(self, pairs: int) -> None:
         readings = [self._pair(head_first=next(self.orders)) for _ in range(pairs)]
         if not self.series:
-            keys = [key for key in self.head.rows if any(_ratio(key, *pair) is not None for pair in readings)]
+            keys = [key for key in self.head.rows if any(_turns(key, *pair) for pair in readings)]
             tolerance, family = self.head.program.tolerance, self.cases * len(keys)
-            self.series = {key: Series(PairedTest(tolerance, family, long_turns=True)) for key in keys}
+            self.series = {key: Series(LongTurnsTest(tolerance, family)) for key in keys}
         for key, series in self.series.items():
-            if ratios := [ratio for pair in readings if (ratio := _ratio(key, *pair)) is not None]:
-                series.add(ratios)
+            if found := [turns for pair in readings if (turns := _turns(key, *pair))]:
+                series.add(found)
 
     def _pair(self, *, head_first: bool) -> tuple[Reading, Reading]:
         if head_first:
@@ -112,12 +137,7 @@ class Duel:
             return without_ratio(*result.key, Verdict.INCOMPARABLE, reason)
         if key not in self.series:
             return without_ratio(*result.key, Verdict.UNCLEAR)
-        comparison = self.series[key].conclude(*result.key)
-        base_value = statistics.median(self.base.values(key))
-        if comparison.ratio and result.value and result.value > 0:
-            # The base's own median met other neighbours than head's, and could contradict the ratio.
-            base_value = result.value * comparison.ratio ** (-1 if result.better is Better.LOWER else 1)
-        return comparison.model_copy(update={"base_value": base_value})
+        return self.series[key].conclude(result, self.base.values(key))
 
     def _obstacle(self, ours: Result, theirs: Result | None) -> str | None:
         if isinstance(self.base.failure, LeakError):
@@ -143,15 +163,15 @@ def _alike(ours: Result, theirs: Result) -> bool:
     return all(getattr(ours, name) == getattr(theirs, name) for name in ("unit", "better", "statistic"))
 
 
-def _ratio(key: Key, head: Reading, base: Reading) -> float | None:
+def _turns(key: Key, head: Reading, base: Reading) -> Turns | None:
     ours, theirs = head.get(key), base.get(key)
     if not ours or not theirs or ours.value is None or theirs.value is None:
         return None
     if ours.better is Better.UNKNOWN or not _alike(ours, theirs):
         return None
     if ours.samples and theirs.samples:
-        return worse_ratio(_undisturbed(ours), _undisturbed(theirs), ours.better)
-    return worse_ratio(ours.value, theirs.value, ours.better)
+        return Turns(_undisturbed(ours), _undisturbed(theirs), ours.better)
+    return Turns(ours.value, theirs.value, ours.better)
 
 
 def _undisturbed(result: Result) -> float:
