@@ -1,22 +1,24 @@
-"""JSON as UTF-8, from pydantic's writer, which is several times faster than the standard library's."""
+"""Our own JSON: records and plain values as UTF-8, and faults that name their place."""
 
 import json
-from typing import Any
 
-from pydantic import BaseModel
-from pydantic_core import PydanticSerializationError, to_json
+import msgspec
 
 
 def dump(value: object) -> bytes:
     try:
-        return to_json(value)
-    except PydanticSerializationError:
-        # It refuses half a character, as in a commit message that was cut short. That must not cost a run.
-        return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+        return msgspec.json.encode(value)
+    except UnicodeEncodeError:
+        # Half a character, as in a commit message that was cut short, must not cost a run.
+        text = json.dumps(msgspec.to_builtins(value), ensure_ascii=False, separators=(",", ":"))
+        return text.encode(errors="replace")
 
 
-def dump_model(model: BaseModel, **options: Any) -> bytes:
-    try:
-        return model.model_dump_json(**options).encode()
-    except PydanticSerializationError:
-        return dump(model.model_dump(mode="json", **options))
+UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
+"""What reading JSON into records raises for bad input."""
+
+
+def describe_fault(error: Exception, within: str = "") -> str:
+    """Such as `results[0].value: Expected float, got str`."""
+    cause, _, place = str(error).partition(" - at `$")
+    return ": ".join(filter(None, [(within + place.removesuffix("`")).lstrip("."), cause]))

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import ValidationError
+import msgspec
 from pydantic_core import from_json
 
-from bench.compact_json import dump
+from bench.compact_json import UNREADABLE, describe_fault, dump
 from bench.errors import InputError
 from bench.limits import check_size
 from bench.model import UNKNOWN_FINGERPRINT, Comparison, Record, Result, Run, Testbed
@@ -20,19 +20,22 @@ from bench.report.destination import open_for_writing
 
 VERSION = 1
 
-_ALWAYS_WRITTEN = {"name", "metric", "unit", "better", "status", "checked", "statistic"}
+_ALWAYS_WRITTEN = {
+    Result: ("name", "metric", "unit", "better", "status", "checked", "statistic"),
+    Comparison: ("name", "metric"),
+}
 
 Entry = TypeVar("Entry", Result, Comparison)
 
 
-class _Owner(Record):
+class _Owner(Record, frozen=True):
     """How a result or a comparison names its run. A hand-written one names a testbed at most."""
 
     run: str | None = None
     testbed: str = UNKNOWN_FINGERPRINT
 
 
-class _Document(Record):
+class _Document(Record, frozen=True):
     results: tuple[dict[str, Any], ...]
     comparisons: tuple[dict[str, Any], ...] = ()
     runs: tuple[Run, ...] = ()
@@ -46,9 +49,7 @@ def _sections(runs: Sequence[Run]) -> dict[str, list[dict[str, Any]]]:
     return {
         "results": [_entry(result, run) | _rates(result) for run in runs for result in run.results],
         "comparisons": [_entry(comparison, run) for run in runs for comparison in run.comparisons],
-        "runs": [
-            run.model_dump(mode="json", exclude={"results", "comparisons"}, exclude_none=True) for run in runs
-        ],
+        "runs": [_with_defaults(run, "results", "comparisons") for run in runs],
     }
 
 
@@ -85,25 +86,30 @@ def parse_document(data: object, origin: str) -> list[Run]:
             f"{origin}: format version {version} is newer than this Kernelwatch reads ({VERSION}); upgrade it"
         )
     try:
-        document = _Document.model_validate(data)
-    except ValidationError as error:
-        raise _invalid(error, origin) from error
+        document = msgspec.convert(data, _Document, strict=False)
+    except UNREADABLE as error:
+        raise InputError(f"{origin}: {describe_fault(error)}") from error
 
     owners = _Owners(document.runs, origin)
     results = owners.sort(Result, document.results, "results")
     comparisons = owners.sort(Comparison, document.comparisons, "comparisons")
     return [
-        run.model_copy(update={"results": tuple(results[id_]), "comparisons": tuple(comparisons[id_])})
+        run.replace(results=tuple(results[id_]), comparisons=tuple(comparisons[id_]))
         for id_, run in owners.runs.items()
     ]
 
 
 def _entry(entry: Result | Comparison, run: Run) -> dict[str, Any]:
-    return (
-        {field: value for field, value in vars(entry).items() if field in _ALWAYS_WRITTEN}
-        | entry.model_dump(mode="json", exclude_defaults=True)
-        | {"testbed": run.testbed.id, "run": run.id}
-    )
+    fields = {field: getattr(entry, field) for field in _ALWAYS_WRITTEN[type(entry)]}
+    return {**fields, **msgspec.to_builtins(entry), "testbed": run.testbed.id, "run": run.id}
+
+
+def _with_defaults(record: Record, *left_out: str) -> dict[str, Any]:
+    return {
+        field: _with_defaults(value) if isinstance(value, Record) else msgspec.to_builtins(value)
+        for field, value in msgspec.structs.asdict(record).items()
+        if value is not None and field not in left_out
+    }
 
 
 def _rates(result: Result) -> dict[str, float]:
@@ -129,15 +135,15 @@ class _Owners:
         seen = set()
         for index, fields in enumerate(entries):
             try:
-                entry, owner = kind.model_validate(fields), _Owner.model_validate(fields)
-            except ValidationError as error:
-                raise _invalid(error, self.origin, section, index) from error
+                entry, owner = msgspec.convert(fields, kind, strict=False), msgspec.convert(fields, _Owner)
+            except UNREADABLE as error:
+                raise InputError(f"{self.origin}: {describe_fault(error, f'{section}[{index}]')}") from error
             run = owner.run or self._run_on(owner.testbed)
             if run not in self.runs:
-                raise InputError(f"{self.origin}: {section}.{index}: its run is not listed under 'runs'")
+                raise InputError(f"{self.origin}: {section}[{index}]: its run is not listed under 'runs'")
             if (run, entry.key) in seen:
                 raise InputError(
-                    f"{self.origin}: {section}.{index}: {entry.name!r} has metric {entry.metric!r} twice"
+                    f"{self.origin}: {section}[{index}]: {entry.name!r} has metric {entry.metric!r} twice"
                 )
             seen.add((run, entry.key))
             by_run[run].append(entry)
@@ -150,9 +156,3 @@ class _Owners:
             self.runs[run.id] = run
             self._by_testbed[testbed] = run.id
         return self._by_testbed[testbed]
-
-
-def _invalid(error: ValidationError, origin: str, *within: str | int) -> InputError:
-    first = error.errors(include_input=False, include_url=False)[0]
-    place = ".".join(map(str, (*within, *first["loc"])))
-    return InputError(f"{origin}: {place}: {first['msg'].removeprefix('Value error, ')}")

@@ -2,13 +2,15 @@
 
 import hashlib
 import json
+import math
+import sys
 import uuid
 from datetime import UTC, datetime
 from enum import StrEnum
 from functools import cached_property
-from typing import Self
+from typing import Annotated, Any, Self
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
+from msgspec import Meta, Struct, field, structs
 
 DEFAULT_SUITE_NAME = "Benchmark"
 DEFAULT_TOLERANCE = 0.01
@@ -17,11 +19,18 @@ UNKNOWN_FINGERPRINT = "unknown"
 WORKLOAD_CHANGED = "workload changed"
 """How an `incomparable` verdict's reason begins where the two sides did different jobs."""
 
+Finite = Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
+Moment = Annotated[datetime, Meta(tz=True)]
 
-class Record(BaseModel):
-    """Immutable, finite and tolerant of fields that a later release adds."""
 
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
+class Record(Struct, frozen=True, omit_defaults=True):
+    """Immutable, and tolerant of fields that a later release adds.
+
+    A report may hold a million, so types are checked only where one is read from JSON.
+    """
+
+    def replace(self, **changes: Any) -> Self:
+        return structs.replace(self, **changes)
 
 
 class Status(StrEnum):
@@ -60,7 +69,7 @@ class Verdict(StrEnum):
     REMOVED = "removed"
 
 
-class Testbed(Record):
+class Testbed(Record, frozen=True, kw_only=True, dict=True):
     """The user's label for a machine, and the stable facts that identify its hardware."""
 
     label: str = ""
@@ -87,20 +96,20 @@ class Testbed(Record):
         return self.label or self.hardware
 
 
-class Commit(Record):
+class Commit(Record, frozen=True, kw_only=True):
     sha: str
     subject: str = ""
     author: str = ""
     """A name, never an e-mail address: Pages sites are public."""
-    date: AwareDatetime | None = None
+    date: Moment | None = None
     parents: tuple[str, ...] = ()
 
 
-class Work(Record):
+class Work(Record, frozen=True, kw_only=True):
     """What one execution of a case has to do."""
 
-    bytes: float | None = None
-    flops: float | None = None
+    bytes: Finite | None = None
+    flops: Finite | None = None
     double: bool = False
     """Whether the flops are fp64."""
     transfer: bool = False
@@ -109,22 +118,22 @@ class Work(Record):
     """Bytes in the case's buffers; None where the cache was flushed or the size is unknown."""
 
 
-class Peak(Record):
+class Peak(Record, frozen=True, kw_only=True):
     """A device's measured ceilings, in B/s and FLOP/s."""
 
-    bandwidth: float
-    fp32: float
-    fp64: float | None = None
+    bandwidth: Finite
+    fp32: Finite
+    fp64: Finite | None = None
     cache: int = 0
     """The last-level cache's size in bytes, as the driver reports it."""
 
 
-class Result(Record):
+class Result(Record, frozen=True, kw_only=True):
     """One metric of one case, in base units."""
 
     name: str
     metric: str = TIME
-    value: float | None = None
+    value: Finite | None = None
     unit: str = "s"
     better: Better = Better.LOWER
     status: Status = Status.OK
@@ -132,12 +141,12 @@ class Result(Record):
     statistic: str = "median"
     message: str | None = None
 
-    low: float | None = None
-    high: float | None = None
+    low: Finite | None = None
+    high: Finite | None = None
     """The spread around `value`: quartiles where there are samples, else the source's own range."""
-    samples: tuple[float, ...] = ()
+    samples: tuple[Finite, ...] = ()
     """One median for each process, or a harness's repetitions."""
-    mean: float | None = None
+    mean: Finite | None = None
     """Beside a median, so that a history of means is compared like with like."""
     printed_unit: str | None = None
     """The harness's own unit for a case's main figure, in which data.js goes on."""
@@ -145,25 +154,27 @@ class Result(Record):
     workload: str | None = None
     """A digest of the input data. No verdict crosses two known workloads."""
     benchmark: str | None = None
-    axes: dict[str, int | float | str] = Field(default_factory=dict)
+    axes: dict[str, int | Finite | str] = {}
     """The benchmark that this case belongs to, and its place in that benchmark's matrix."""
     work: Work | None = None
-    host_time: float | None = None
+    host_time: Finite | None = None
     """Seconds that the suite's `baseline` takes for the same job on the host."""
     notes: tuple[str, ...] = ()
 
-    tolerance: float = DEFAULT_TOLERANCE
+    tolerance: Finite = DEFAULT_TOLERANCE
     muted: bool = False
     renamed_from: str | None = None
     """The full name that this case had before."""
 
-    @model_validator(mode="after")
-    def _value_matches_status(self) -> Self:
-        if self.status is Status.OK and self.value is None:
+    def __post_init__(self) -> None:
+        if self.status is not Status.OK:
+            if self.value is not None or not self.message:
+                raise ValueError(f"a result with status '{self.status}' needs a message and no value")
+        elif self.value is None:
             raise ValueError("a result with status 'ok' needs a value")
-        if self.status is not Status.OK and (self.value is not None or not self.message):
-            raise ValueError(f"a result with status '{self.status}' needs a message and no value")
-        return self
+        # JSON has no word for infinity, so such a run could be stored but never read.
+        elif not all(map(math.isfinite, (self.value, self.low or 0, self.high or 0, *self.samples))):
+            raise ValueError(f"'{self.name}' has a figure that is out of range")
 
     @property
     def key(self) -> tuple[str, str]:
@@ -180,28 +191,28 @@ class Result(Record):
         return self.work.flops / self.value if self.work and self.work.flops and self.value else None
 
 
-class Comparison(Record):
+class Comparison(Record, frozen=True, kw_only=True):
     """A verdict on one result. A ratio above 1 always means worse."""
 
     name: str
     metric: str = TIME
     method: Method
     verdict: Verdict
-    ratio: float | None = None
-    low: float | None = None
-    high: float | None = None
+    ratio: Finite | None = None
+    low: Finite | None = None
+    high: Finite | None = None
     reason: str | None = None
-    ratios: tuple[float, ...] = ()
+    ratios: tuple[Finite, ...] = ()
     """Each round's own ratio, for a paired verdict."""
-    base_value: float | None = None
+    base_value: Finite | None = None
     """What the result was held against: the base side, the history's level or the old file."""
 
-    history_value: float | None = None
-    trend: tuple[float, ...] = ()
+    history_value: Finite | None = None
+    trend: tuple[Finite, ...] = ()
     """The series' recent stored values, oldest first."""
     history_of_means: bool = False
     """`history_value` and `trend` are to be held against the result's `mean`, not its `value`."""
-    drift: float | None = None
+    drift: Finite | None = None
     """A slow change over the stored window that no single commit caused, as a ratio."""
 
     alert: bool = False
@@ -214,30 +225,30 @@ class Comparison(Record):
         return self.name, self.metric
 
 
-class Baseline(Record):
+class Baseline(Record, frozen=True, kw_only=True):
     """The newest stored run that a run was compared with."""
 
     commit: Commit
-    measured_at: AwareDatetime
+    measured_at: Moment
     runs: int = 1
     unknown_machine: bool = False
 
 
-class Shard(Record):
-    index: int = Field(ge=1)
-    total: int = Field(ge=1)
+class Shard(Record, frozen=True, kw_only=True):
+    index: Annotated[int, Meta(ge=1)]
+    total: Annotated[int, Meta(ge=1)]
 
     def __str__(self) -> str:
         return f"{self.index}/{self.total}"
 
 
-class Run(Record):
+class Run(Record, frozen=True, kw_only=True):
     """One suite, measured or read once, on one testbed."""
 
-    id: str = Field(default_factory=lambda: uuid.uuid4().hex, pattern=r"^[0-9a-f]{32}$")
+    id: Annotated[str, Meta(pattern=r"^[0-9a-f]{32}\Z")] = field(default_factory=lambda: uuid.uuid4().hex)
     suite: str = DEFAULT_SUITE_NAME
-    testbed: Testbed = Field(default_factory=Testbed)
-    measured_at: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
+    testbed: Testbed = Testbed()
+    measured_at: Moment = field(default_factory=lambda: datetime.now(UTC))
     tool: str = "kernelwatch"
     commit: Commit | None = None
     branch: str | None = None

@@ -14,14 +14,12 @@ from statistics import median
 
 import click
 
-from bench.history.files import Memory
-from bench.history.store import History
 from bench.model import Commit
-from evaluation.history_job import draw_charts
+from evaluation.history_job import fill
 from evaluation.tables import print_table
 from tests.support.fake_github import FakeGitHub
 from tests.support.git_server import GitServer
-from tests.support.repositories import commit, write
+from tests.support.repositories import write
 from tests.support.stored_runs import run_at
 from tests.support.workflow_job import Project, Trigger
 
@@ -31,15 +29,6 @@ _FILE = "times.csv"
 
 Cost = tuple[float, int]
 """Seconds and API requests."""
-
-
-def fill(project: Project, server: GitServer, runs: int, series: int) -> None:
-    """A stored run for each of this many real commits."""
-    shas = [commit(project.author) for _ in range(runs)]
-    history = History(files := Memory())
-    stored = [run_at(n, series, commit=Commit(sha=sha), branch="main") for n, sha in enumerate(shas)]
-    draw_charts(files, history.add(stored), history.runs)
-    server.commit({f"dev/bench/{path}": data for path, data in files.contents.items()}, name=project.name)
 
 
 def step(project: Project, github: FakeGitHub, trigger: Trigger, results: str) -> Cost:
@@ -83,7 +72,12 @@ def main(series: int, runs: int, rounds: int) -> None:
         with GitServer(folder / "server", github.token) as server:
             server.create(name)
             project = Project(folder, str(server.folder(name)), name, server.url, github.url, github.token)
-            fill(project, server, runs, series)
+            fill(
+                project,
+                server,
+                runs,
+                lambda n, sha: [run_at(n, series, commit=Commit(sha=sha), branch="main")],
+            )
             for number in range(runs, runs + rounds):
                 for title, cost in one_round(project, github, number, series):
                     costs[title].append(cost)

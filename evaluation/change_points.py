@@ -8,7 +8,7 @@ from statistics import mean
 import click
 from asv.step_detect import detect_steps
 
-from bench.compare.changepoints import find_steps
+from bench.compare.changepoints import steps_in_each
 
 _MARGIN = 5
 
@@ -47,7 +47,7 @@ def main(data: Path) -> None:
     print("|---|--:|--:|--:|--:|--:|")
     scores = []
     for name, values, labellers in labelled_series(data / "changepoint"):
-        ours = [step.index for step in find_steps(values)]
+        ours = [step.index for step in steps_in_each([values])[0]]
         theirs = [start for start, *_ in detect_steps(values)[1:]]
         our_f1, their_f1 = f1_score(ours, labellers), f1_score(theirs, labellers)
         scores.append((our_f1, their_f1))

@@ -1,5 +1,8 @@
 """A CI job's dealings with the history, in a process of its own: what the history's evaluations measure."""
 
+# The tests' own tools carry no annotations.
+# mypy: allow-untyped-calls
+
 import multiprocessing
 import os
 import re
@@ -16,15 +19,20 @@ from bench.collector import collect_seldom
 from bench.compare.history import WINDOW, against_history
 from bench.git.command import Remote
 from bench.history.branch import HistoryBranch
-from bench.history.files import Files
+from bench.history.files import Files, Memory
 from bench.history.place import Place, Publishing
+from bench.history.store import History
 from bench.model import Run
 from bench.report import site
+from bench.report.site.build import rebuild
 from bench.report.site.index import INDEX, decode_index
+from tests.support.git_server import GitServer
+from tests.support.repositories import commit
+from tests.support.workflow_job import Project
 
 # A fresh process for each job, less the second that its imports would take.
 processes = multiprocessing.get_context("forkserver")
-processes.set_forkserver_preload([__name__, "bench.report.site.build"])
+processes.set_forkserver_preload([__name__])
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,17 @@ def open_branch(url: str) -> HistoryBranch:
 
 def draw_charts(files: Files, added: Sequence[Run], everything: Callable[[], Iterable[Run]]) -> None:
     site.update(files, added, everything, site.SiteOptions())
+
+
+def fill(
+    project: Project, server: GitServer, commits: int, runs: Callable[[int, str], Iterable[Run]]
+) -> None:
+    """Make this many real commits, and store and chart the runs that each one's number and id give."""
+    history = History(files := Memory())
+    shas = [commit(project.author) for _ in range(commits)]
+    stored = (run for number, sha in enumerate(shas) for run in history.add(runs(number, sha)))
+    rebuild(files, stored, site.SiteOptions())
+    server.commit({f"dev/bench/{path}": data for path, data in files.contents.items()}, name=project.name)
 
 
 def charted_runs(files: Files) -> int:

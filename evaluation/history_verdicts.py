@@ -48,14 +48,14 @@ def with_spikes(runs: Sequence[Run]) -> Iterator[Run]:
             twin = Commit(sha=f"{run.id}×{spike}", parents=commit.parents)
             results = tuple(_slowed(result, spike) for result in run.results)
             yield Run(suite=run.suite, testbed=run.testbed, commit=twin, branch=str(spike), results=results)
-        yield run.model_copy(update={"commit": commit, "branch": None})
+        yield run.replace(commit=commit, branch=None)
 
 
 def _slowed(result: Result, spike: float) -> Result:
     if result.value is None:
         return result
     factor = 1 / spike if result.better is Better.HIGHER else spike
-    return result.model_copy(update={"value": result.value * factor, "mean": None})
+    return result.replace(value=result.value * factor, mean=None)
 
 
 class Tally:

@@ -62,7 +62,7 @@ def measure(project: Path, earlier_runs: int) -> Run:
     for name, (old, new) in EDITS.items():
         edit(project / "kernels" / name, old, new)
     run = kernelwatch(project, "compare", "--base", "HEAD")
-    stored = [old.model_copy(update={"commit": run.base}) for old in history]
+    stored = [old.replace(commit=run.base) for old in history]
     return raise_alerts(against_history(run, stored), Thresholds())
 
 

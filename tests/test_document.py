@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from bench.document import parse_document, read_document, to_document, write_document
 from bench.errors import InputError
 from bench.limits import MAX_BYTES
-from bench.model import Baseline, Peak, Shard, Work
+from bench.model import Baseline, Peak, Shard, Status, Work
 from tests.support.awkward_text import awkward_text
 from tests.support.sample_runs import BASE, HEAD, NOW, case, run_of
 
@@ -51,7 +51,9 @@ def test_each_testbed_of_a_hand_written_document_is_a_run():
 
 
 def test_rates_are_written_and_a_failure_has_a_message_and_no_value():
-    run = run_of(case("a", value=0.5, work=Work(bytes=8, flops=2)), case("b", status="wrong", message="y[3]"))
+    run = run_of(
+        case("a", value=0.5, work=Work(bytes=8, flops=2)), case("b", status=Status.WRONG, message="y[3]")
+    )
     good, wrong = to_document([run])["results"]
 
     assert (good["bandwidth"], good["flop_rate"]) == (16, 4)
@@ -66,15 +68,15 @@ def test_nothing_is_lost(tmp_path_factory, text, value, work, axis):
         "slower",
         1.5,
         value=value,
-        samples=[value],
+        samples=(value,),
         axes={"n": axis},
         work=Work(bytes=work),
-        comparison={"trend": [value], "alert": True},
+        comparison={"trend": (value,), "alert": True},
     )
     baseline = Baseline(commit=BASE, measured_at=NOW)
     runs = [
         run_of(
-            judged, label=text, shard=Shard(index=1, total=2), commit=HEAD, baseline=baseline, notes=[text]
+            judged, label=text, shard=Shard(index=1, total=2), commit=HEAD, baseline=baseline, notes=(text,)
         ),
         run_of(judged, label=text, attempt=2, partial=True, peak=Peak(bandwidth=1, fp32=2), base=BASE),
         run_of(),
@@ -102,19 +104,21 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
         (b"\xff\xfe{", "not valid JSON"),
         ("[" * 100_000, "recursion limit"),
         (json.dumps(MINIMAL).replace("0.00031", "NaN"), "not valid JSON"),
-        (json.dumps(MINIMAL).replace("0.00031", "1e999"), "results.0.value: Input should be a finite number"),
+        (json.dumps(MINIMAL).replace("0.00031", "1e999"), r"results\[0\].value: Expected `float` <="),
         ([], "not a Kernelwatch result file"),
         ({"version": True, "results": []}, "not a Kernelwatch result file"),
         ({"version": 2}, "format version 2 is newer"),
-        ({"version": 1}, "results: Field required"),
+        ({"version": 1}, "missing required field `results`"),
         (
             MINIMAL | {"results": [RESULT | {"value": None}]},
-            "results.0: a result with status 'ok' needs a value",
+            r"results\[0\]: a result with status 'ok' needs a value",
         ),
-        (MINIMAL | {"results": [RESULT, RESULT]}, "results.1: .* twice"),
-        (MINIMAL | {"results": [RESULT | {"run": "0" * 32}]}, "results.0: its run is not listed"),
-        (MINIMAL | {"comparisons": [COMPARISON | {"verdict": "great"}]}, "comparisons.0.verdict"),
-        (MINIMAL | {"runs": [{"id": "../elsewhere"}]}, "runs.0.id"),
+        (MINIMAL | {"results": [RESULT, RESULT]}, r"results\[1\]: .* twice"),
+        (MINIMAL | {"results": [RESULT | {"run": "0" * 32}]}, r"results\[0\]: its run is not listed"),
+        (MINIMAL | {"comparisons": [COMPARISON | {"verdict": "great"}]}, r"comparisons\[0\].verdict"),
+        (MINIMAL | {"runs": [{"id": "../elsewhere"}]}, r"runs\[0\].id"),
+        (MINIMAL | {"runs": [{"id": "0" * 32 + "\n"}]}, r"runs\[0\].id"),
+        (MINIMAL | {"runs": [{"measured_at": "2026-01-02T12:00:00"}]}, "measured_at: .*timezone"),
         (MINIMAL | {"runs": [{"id": "0" * 32}] * 2}, "listed twice"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",

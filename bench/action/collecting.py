@@ -38,13 +38,11 @@ def _read(path: Path) -> list[Run]:
 
 def _adopt(step: Step, run: Run) -> Run:
     """The event says which branch a run is of and, where a fork may have written the file, which commit."""
-    return run.model_copy(
-        update={
-            "suite": step.inputs.name if run.suite == DEFAULT_SUITE_NAME else run.suite,
-            "commit": run.commit if run.commit and not step.event.privileged else step.lineage.commit,
-            "branch": step.event.branch,
-            "baseline": None,
-        }
+    return run.replace(
+        suite=step.inputs.name if run.suite == DEFAULT_SUITE_NAME else run.suite,
+        commit=run.commit if run.commit and not step.event.privileged else step.lineage.commit,
+        branch=step.event.branch,
+        baseline=None,
     )
 
 

@@ -3,10 +3,12 @@
 import hashlib
 from collections.abc import Sequence
 
+import msgspec
+
 from bench.action.archive import Archive
 from bench.action.stand_in import stand_in
 from bench.action.step import Step
-from bench.compact_json import dump_model
+from bench.compact_json import dump
 from bench.errors import InputError
 from bench.github.event import Kind
 from bench.model import Result, Run
@@ -29,7 +31,7 @@ def gather(step: Step, archive: Archive) -> list[Run]:
         "attempt": step.runner.attempt,
         "leg": inputs.leg_digest,
     }
-    runs = [_without_secrets(run.model_copy(update=origin), inputs.secrets) for run in runs]
+    runs = [_without_secrets(run.replace(**origin), inputs.secrets) for run in runs]
     return runs if step.suite else [_named_by_content(run) for run in runs]
 
 
@@ -54,24 +56,23 @@ def _read(step: Step) -> list[Run]:
         if not any(run.results for run in runs):
             raise InputError(f"the filter '{wanted.pattern}' matches no result")
     if inputs.tolerance is not None:
-        tolerance = {"tolerance": inputs.tolerance}
-        runs = [_with(run, [result.model_copy(update=tolerance) for result in run.results]) for run in runs]
+        runs = [_with(run, [r.replace(tolerance=inputs.tolerance) for r in run.results]) for run in runs]
     return runs
 
 
 def _with(run: Run, results: Sequence[Result], **changes: object) -> Run:
-    return run.model_copy(update={"results": tuple(results), **changes})
+    return run.replace(results=tuple(results), **changes)
 
 
 def _named_by_content(run: Run) -> Run:
     """A file that is read again is the same measurement, which the history then knows by its id."""
     origin = [run.suite, run.testbed.id, run.commit and run.commit.sha, run.branch, str(run.shard)]
-    content = ascii(origin).encode() + dump_model(run, include={"results"})
-    return run.model_copy(update={"id": hashlib.sha256(content).hexdigest()[:32]})
+    content = ascii(origin).encode() + dump(run.results)
+    return run.replace(id=hashlib.sha256(content).hexdigest()[:32])
 
 
 def _without_secrets(run: Run, secrets: Sequence[str]) -> Run:
     """A build's log may show a token that the checkout left on disk."""
-    text = dump_model(run).decode()
+    text = dump(run).decode()
     hidden = redact(text, secrets)
-    return run if hidden == text else Run.model_validate_json(hidden)
+    return run if hidden == text else msgspec.json.decode(hidden, type=Run)

@@ -1,12 +1,13 @@
 """Verdicts from the history for what was not paired, and the alerts that follow from all verdicts."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from bench.action.archive import Archive
 from bench.action.step import Step
 from bench.compare.alerts import Thresholds, raise_alerts
-from bench.compare.history import WINDOW, against_history
+from bench.compare.history import WINDOW, shards_against_history
 from bench.errors import KernelwatchError
 from bench.git.command import GitError, GitTransientError
 from bench.github.event import Kind
@@ -48,12 +49,16 @@ def _against(step: Step, history: History, runs: Sequence[Run]) -> Iterator[Run]
     ancestors = step.lineage.ancestors if history.count() else ()
     branch = event.base_branch or event.branch or event.default_branch
     history.prefetch(runs, ancestors, WINDOW, branch)
+    by_testbed = defaultdict(list)
     for run in runs:
-        window = history.window(run.suite, run.testbed, ancestors, WINDOW, branch)
+        by_testbed[run.suite, run.testbed.id].append(run)
+    for shards in by_testbed.values():
+        suite, testbed = shards[0].suite, shards[0].testbed
+        window = history.window(suite, testbed, ancestors, WINDOW, branch)
         if window and ancestors is None:
             step.troubles.warn(_NO_ANCESTORS)
-        other_hardware = history.only_other_hardware(run.suite, run.testbed)
-        yield against_history(run, window, other_hardware=other_hardware, repeated=event.kind is Kind.TIP)
+        other_hardware, repeated = history.only_other_hardware(suite, testbed), event.kind is Kind.TIP
+        yield from shards_against_history(shards, window, other_hardware=other_hardware, repeated=repeated)
 
 
 def _accepted(step: Step) -> bool:

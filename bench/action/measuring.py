@@ -49,7 +49,7 @@ def measure(step: Step, suite: str, archive: Archive) -> list[Run]:
         )
         with chdir(tree):
             runs = compare_suite(job, pairing) if pairing else run_suite(job)
-    return [run.model_copy(update={"notes": (*run.notes, *notes)}) for run in runs]
+    return [run.replace(notes=(*run.notes, *notes)) for run in runs]
 
 
 def _pairs(step: Step, suite: str) -> bool:

@@ -53,9 +53,9 @@ def raise_alerts(run: Run, thresholds: Thresholds, *, accepted: bool = False) ->
         alert, fails = alert or fails, fails and not accepted
         if (alert, fails) == (comparison.alert, comparison.fails):
             return comparison
-        return comparison.model_copy(update={"alert": alert, "fails": fails})
+        return comparison.replace(alert=alert, fails=fails)
 
-    return run.model_copy(update={"comparisons": tuple(map(flagged, run.comparisons))})
+    return run.replace(comparisons=tuple(map(flagged, run.comparisons)))
 
 
 def history_ratios(comparison: Comparison, result: Result | None) -> list[float]:

@@ -27,13 +27,9 @@ class Step:
     """The medians of the stretches on either side."""
 
 
-def find_steps(values: Sequence[float]) -> list[Step]:
-    """The places where a series moves to a new level and stays there for three values or more."""
-    return steps_in_each([values])[0]
-
-
 def steps_in_each(series: Sequence[Sequence[float]]) -> list[list[Step]]:
-    """Series of one length share their arithmetic: NumPy's calls cost more than a short one's sums."""
+    """The places where each series moves to a new level and stays there for three values or more."""
+    # Series of one length share their arithmetic: NumPy's calls cost more than a short one's sums.
     by_length = defaultdict(list)
     for number, values in enumerate(series):
         if len(values) >= 2 * _SHORTEST_LEVEL and min(values) < max(values):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from bench.compare.history import may_compare
 from bench.compare.paired import FALSE_ALARM_RATE
@@ -28,7 +29,7 @@ def compare_files(old: Sequence[Run], new: Sequence[Run]) -> list[Run]:
         else:
             judged = filter(_judged, run.results)
             comparisons = tuple(_verdict(result, Verdict.INCOMPARABLE, "other hardware") for result in judged)
-        compared.append(run.model_copy(update={"comparisons": comparisons, "base": None, "baseline": None}))
+        compared.append(run.replace(comparisons=comparisons, base=None, baseline=None))
     return compared
 
 
@@ -72,9 +73,10 @@ def _compare(result: Result, base: Result, risk: float) -> Comparison:
         reason = "no samples to tell a change from noise" + ("" if alike else "; means compared")
         return _verdict(result, Verdict.UNCLEAR, reason, ratio=storable(ratio), base_value=base_value)
 
-    change = _change(result, base)
+    positive = min(*result.samples, *base.samples) > 0
+    change = _change(result, base, logarithmic=positive)
     low = high = None
-    if min(*result.samples, *base.samples) > 0 and storable(ratio):
+    if positive and storable(ratio):
         reach = change.reach(_INTERVAL_TAIL)
         # The test uses trimmed means, and the interval must hold the ratio of medians that we show.
         low = min(ratio, math.exp(max(change.centre - reach, -_LARGEST_EXPONENT)))
@@ -102,17 +104,15 @@ def _obstacle(result: Result, base: Result) -> str | None:
     return None if result.unit == base.unit else f"unit changed from {base.unit} to {result.unit}"
 
 
-def _verdict(
-    result: Result, verdict: Verdict, reason: str | None = None, **figures: float | None
-) -> Comparison:
-    identity = {"name": result.name, "metric": result.metric, "method": Method.FILES}
-    return Comparison.model_validate(identity | {"verdict": verdict, "reason": reason} | figures)
+def _verdict(result: Result, verdict: Verdict, reason: str | None = None, **figures: Any) -> Comparison:
+    return Comparison(
+        name=result.name, metric=result.metric, method=Method.FILES, verdict=verdict, reason=reason, **figures
+    )
 
 
-def _change(result: Result, base: Result) -> Estimate:
+def _change(result: Result, base: Result, *, logarithmic: bool) -> Estimate:
     """Yuen's test: Welch's on trimmed means, so that an interruption neither hides a change nor makes one."""
-    both = (*result.samples, *base.samples)
-    logarithmic, size = min(both) > 0, max(map(abs, both)) or 1.0
+    size = max(map(abs, (*result.samples, *base.samples))) or 1.0
     head, old = (
         _trimmed([math.log(value) if logarithmic else value / size for value in side.samples])
         for side in (result, base)

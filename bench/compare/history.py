@@ -1,11 +1,11 @@
 """Verdicts from stored runs, for all that cannot be paired. docs/verdicts.md gives the method."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from bench.compare.noise import Forecast, forecast
 from bench.compare.ratios import is_same, same_band, storable, worse_ratio
-from bench.compare.series import Series, earlier_results, index_results, like_series, removed_from
+from bench.compare.series import Series, Stored, earlier_results, index_results, like_series, removed_from
 from bench.model import (
     UNKNOWN_FINGERPRINT,
     Baseline,
@@ -35,22 +35,38 @@ def against_history(
     stored runs, but none from this machine. `repeated` says that measuring a commit again is the point, as
     in a nightly run, so that its own earlier runs count.
     """
-    usable = [old for old in window if may_compare(run.testbed, old.testbed)]
-    other_hardware = other_hardware or len(usable) < len(window)
-    usable = _without_itself(run, usable) if repeated else _without_own_commit(run, usable)
+    [judged] = shards_against_history([run], window, other_hardware=other_hardware, repeated=repeated)
+    return judged
 
+
+def shards_against_history(
+    runs: Sequence[Run], window: Sequence[Run], *, other_hardware: bool, repeated: bool
+) -> Iterator[Run]:
+    """Like `against_history`, for runs that share a window: it is sorted into series only once."""
+    indexed: list[Run] = []
+    stored: Stored = {}
+    for run in runs:
+        usable = [old for old in window if may_compare(run.testbed, old.testbed)]
+        elsewhere = other_hardware or len(usable) < len(window)
+        usable = _without_itself(run, usable) if repeated else _without_own_commit(run, usable)
+        if usable != indexed:
+            indexed, stored = usable, index_results(usable)
+        yield _judged(run, usable, _compare(run, stored, elsewhere and not usable))
+
+
+def _judged(run: Run, usable: Sequence[Run], from_history: Iterable[Comparison]) -> Run:
     found = {comparison.key: comparison for comparison in run.comparisons}
     comparisons = dict(found)
-    for comparison in _compare(run, usable, other_hardware and not usable):
+    for comparison in from_history:
         if kept := found.get(comparison.key):
-            comparison = kept.model_copy(update={field: getattr(comparison, field) for field in _CONTEXT})
+            comparison = kept.replace(**{field: getattr(comparison, field) for field in _CONTEXT})
         comparisons[comparison.key] = comparison
     for comparison in _removed(run, usable):
         comparisons.setdefault(comparison.key, comparison)
 
     order = {result.key: place for place, result in enumerate(run.results)}
     ordered = sorted(comparisons.values(), key=lambda comparison: order.get(comparison.key, len(order)))
-    return run.model_copy(update={"comparisons": tuple(ordered), "baseline": _baseline(usable)})
+    return run.replace(comparisons=tuple(ordered), baseline=_baseline(usable))
 
 
 def may_compare(one: Testbed, other: Testbed) -> bool:
@@ -73,8 +89,7 @@ def _without_own_commit(run: Run, window: Sequence[Run]) -> list[Run]:
     return [old for old in others if _sha(old) != _sha(run)] or others
 
 
-def _compare(run: Run, window: Sequence[Run], other_hardware: bool) -> Iterator[Comparison]:
-    stored = index_results(window)
+def _compare(run: Run, stored: Stored, other_hardware: bool) -> Iterator[Comparison]:
     comparable = []
     for result in run.results:
         if result.value is None or result.better is Better.UNKNOWN:

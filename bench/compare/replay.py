@@ -18,7 +18,7 @@ def replay(runs: Iterable[Run], thresholds: Thresholds) -> Iterator[Run]:
         ancestors = list(lineage.ancestors(run))
         window = _window(run, ancestors)
         paired = tuple(comparison for comparison in run.comparisons if comparison.method is Method.PAIRED)
-        unjudged = run.model_copy(update={"comparisons": paired})
+        unjudged = run.replace(comparisons=paired)
         yield raise_alerts(against_history(unjudged, window, other_hardware=bool(ancestors)), thresholds)
         lineage.add(run)
 

@@ -64,12 +64,8 @@ class Neighbours:
     _BUSY_CPUS = 0.15
 
     def __init__(self) -> None:
-        self.restart()
-        self.seen = False
-
-    def restart(self) -> None:
-        """Pass over the time since the last look."""
         self._since = self._reading(None)
+        self.seen = False
 
     def look(self, running: int | None = None) -> bool:
         """Whether they were ever busy. Our own work is that of ended children, and of the `running` one."""

@@ -82,11 +82,11 @@ class _Session:
                 with turn_at("cpu" if device.kind == "cpu" else f"{device.name} {device.index}"):
                     neighbours = Neighbours()
                     run = self._on_device(device, testbed, len(devices), programs)
-                    run = run.model_copy(update={"peak": self._peak(device, run, neighbours)})
+                    run = run.replace(peak=self._peak(device, run, neighbours))
             except UnavailableError as error:
                 faults.append(str(error))
                 run = self._run(testbed, [Result(name="device", status=Status.ERROR, message=str(error))], [])
-            runs.append(run.model_copy(update={"notes": tuple(notices)}))
+            runs.append(run.replace(notes=tuple(notices)))
         if len(faults) == len(devices):
             raise UnavailableError("\n".join([*faults, "`kernelwatch devices` says what to install."]))
         return runs
@@ -152,9 +152,8 @@ class _Session:
         comparisons = run.comparisons
         # A base whose suite is broken has no programs, which does not make head's new.
         if broken := next((b for _, b in runnable if isinstance(b, Unpaired) and b.reason), None):
-            update = {"verdict": broken.verdict, "reason": broken.reason}
-            comparisons = tuple(comparison.model_copy(update=update) for comparison in comparisons)
-        return run.model_copy(update={"results": (*run.results, *skipped), "comparisons": comparisons})
+            comparisons = tuple(c.replace(verdict=broken.verdict, reason=broken.reason) for c in comparisons)
+        return run.replace(results=(*run.results, *skipped), comparisons=comparisons)
 
     def _workers(self, device: int | None) -> Workers:
         return Workers(

@@ -136,7 +136,7 @@ class Tally:
     def results(self, launch_floor: float) -> list[Result]:
         named = Result(
             name=self.case.name,
-            value=0,
+            value=0.0,
             benchmark=self.case.benchmark,
             axes=self.case.labels,
             tolerance=self.terms.tolerance,
@@ -145,9 +145,9 @@ class Tally:
         )
         if self.failure:
             status = Status(self.failure.status)
-            outcome = {"status": status, "message": self.failure.message, "checked": status is Status.WRONG}
-            return [named.model_copy(update=outcome | {"value": None})]
-        return [named.model_copy(update=self._figures(metric, launch_floor)) for metric in self.metrics]
+            checked = status is Status.WRONG
+            return [named.replace(value=None, status=status, message=self.failure.message, checked=checked)]
+        return [named.replace(**self._figures(metric, launch_floor)) for metric in self.metrics]
 
     def comparisons(self) -> list[Comparison]:
         if self.failure or self.base is None:

@@ -28,12 +28,13 @@ from bench.engine.protocol import (
     Round,
     Stage,
 )
-from bench.processes import Launcher, describe_exit, import_path, tail
+from bench.processes import Launcher, describe_exit, import_path, kill_descendants, tail
 
 T = TypeVar("T")
 
 DEFAULT_TIMEOUT = 60.0
 _MAX_MESSAGE_BYTES = 2**26
+_SECONDS_TO_END = 5
 
 _log = logging.getLogger(__name__)
 
@@ -100,9 +101,9 @@ class Workers:
             return worker.ask(request, answer, timeout)
         except WorkerError as error:
             if error.failure.status != "skipped":
+                if self._forked:
+                    worker.end_within_nursery()
                 self._retire()
-                if self._neighbours:
-                    self._neighbours.restart()  # A worker that dies with its nursery is booked to nobody.
             if not (error.crashed and had_run_kernels):
                 raise
         # An earlier case may have damaged that process, so only a crash in a fresh one counts.
@@ -180,6 +181,13 @@ class _Worker:
         self._log.truncate()
         self.send(assignment)
 
+    def end_within_nursery(self) -> None:
+        """Were both killed at once, the worker's CPU time would be booked to nobody, like a neighbour's."""
+        if self._process.poll() is None:
+            kill_descendants(self.pid)
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(_SECONDS_TO_END)
+
     def ask(self, request: object, answer: type[T], timeout: float) -> T:
         self.has_run_kernels |= isinstance(request, Round)
         self.send(request)
@@ -204,7 +212,7 @@ class _Worker:
 
     def _last_words(self, stage: Stage) -> str:
         try:
-            cause = f"crashed with {describe_exit(self._process.wait(5))}"
+            cause = f"crashed with {describe_exit(self._process.wait(_SECONDS_TO_END))}"
         except subprocess.TimeoutExpired:
             cause = "sent nonsense"
         return f"the worker {cause} while {stage.activity}\n{tail(self._log)[-2000:]}".strip()

@@ -5,6 +5,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from pathlib import Path
 
 from bench.git.command import Git, GitError, Remote
@@ -65,14 +66,12 @@ class Snapshot:
     def describe(self, sha: str) -> Commit:
         options = ["--no-walk", "--no-show-signature", "--encoding=UTF-8", "--format=%cI%x00%an%x00%s"]
         date, author, subject = self.read("log", *options, sha, "--").decode(errors="replace").split("\0")
-        return Commit.model_validate(
-            {
-                "sha": sha,
-                "subject": subject.strip(),
-                "author": re.sub(r"(?<=\S)@\S+", "", author),
-                "date": date or None,
-                "parents": self.parents(sha),
-            }
+        return Commit(
+            sha=sha,
+            subject=subject.strip(),
+            author=re.sub(r"(?<=\S)@\S+", "", author),
+            date=datetime.fromisoformat(date) if date else None,
+            parents=self.parents(sha),
         )
 
     def ancestors(self, sha: str, limit: int) -> list[str]:

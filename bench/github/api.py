@@ -11,25 +11,40 @@ from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from github import Auth, Github, GithubException
-from pydantic import AliasChoices, AliasPath, AwareDatetime, Field, TypeAdapter, ValidationError
+from pydantic import (
+    AliasChoices,
+    AliasPath,
+    AwareDatetime,
+    BaseModel,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+)
 from requests import RequestException
 
 from bench.errors import InputError
 from bench.github.faults import GitHubError, PassingError, ReadOnlyTokenError, refusal, retry, unless_refused
-from bench.model import Commit, Record
+from bench.model import Commit
 
-__all__ = ["Api", "GitHubError", "PullRequest", "ReadOnlyTokenError"]
+__all__ = ["Api", "GitHubError", "PullRequest", "ReadOnlyTokenError", "Reply"]
 
 _MAX_PAGES = 100
 
 T = TypeVar("T")
 
 
-class _Label(Record):
+class Reply(BaseModel):
+    """The fields of an answer that we use."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class _Label(Reply):
     name: str
 
 
-class PullRequest(Record):
+class PullRequest(Reply):
     number: int
     head_sha: str = Field(validation_alias=AliasPath("head", "sha"))
     head_repository: str = Field("", validation_alias=AliasPath("head", "repo", "full_name"))
@@ -41,11 +56,11 @@ class PullRequest(Record):
         return tuple(label.name for label in self.label_objects)
 
 
-class _Parent(Record):
+class _Parent(Reply):
     sha: str
 
 
-class _Commit(Record):
+class _Commit(Reply):
     sha: str
     message: str = Field(validation_alias=AliasPath("commit", "message"))
     author: str = Field("", validation_alias=AliasPath("commit", "author", "name"))
@@ -53,7 +68,7 @@ class _Commit(Record):
     parents: tuple[_Parent, ...] = ()
 
 
-class _User(Record):
+class _User(Reply):
     login: str = Field(validation_alias=AliasChoices("login", AliasPath("data", "viewer", "login")))
 
 

@@ -8,9 +8,8 @@ from typing import Literal, Self
 
 from pydantic import AliasPath, Field
 
-from bench.github.api import Api
+from bench.github.api import Api, Reply
 from bench.github.faults import GitHubError, unless_refused
-from bench.model import Record
 
 _WORKFLOW_BOT = "github-actions[bot]"
 _MARKER = re.compile(
@@ -50,7 +49,7 @@ class Posted:
     url: str = ""
 
 
-class _Comment(Record):
+class _Comment(Reply):
     id: int
     body: str | None = None
     html_url: str = ""

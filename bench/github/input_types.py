@@ -3,7 +3,7 @@
 import re
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, BeforeValidator, PlainValidator
 
 from bench.errors import InputError, suggestion
 from bench.model import Shard
@@ -73,6 +73,6 @@ Names = Annotated[tuple[str, ...], BeforeValidator(_names)]
 Mentions = Annotated[Names, AfterValidator(_mentions)]
 Percentage = Annotated[float, BeforeValidator(_percentage)]
 Threshold = Annotated[float, BeforeValidator(_threshold)]
-ShardOf = Annotated[Shard, BeforeValidator(_shard)]
+ShardOf = Annotated[Shard, PlainValidator(_shard)]
 Tool = Annotated[str, AfterValidator(_tool)]
 WebAddress = Annotated[str, AfterValidator(_web_address)]

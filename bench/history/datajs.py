@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any
+from functools import cached_property
 
 from bench.history.layout import ARCHIVE, DATA_JS, digest
 from bench.history.packing import MAX_FILE_BYTES, write_archived
@@ -10,43 +10,48 @@ from bench.history.runfile import FORMAT, Manifest
 from bench.history.store import History
 from bench.history.tree import Tree
 from bench.model import Run
-from bench.readers.datajs import PREFIX, read_data_js, render_data_js
+from bench.readers.datajs import PREFIX, Document, parse_data_js, render_data_js, runs_in
 
 MARK = "kernelwatch"
 """A key of ours in the file's top level and in each entry that we wrote. The old tool keeps both."""
 
-Document = dict[str, Any]
 
+class DataJs:
+    """The file in a history's folder, if there is one. It is read only once something needs it."""
 
-def take_in(history: History, tree: Tree) -> list[Run]:
-    """Store the points that are not stored yet. Raises InputError for a file that cannot be parsed."""
-    oid = tree.oid(DATA_JS)
-    if not oid or (history.manifest and history.manifest.data_js == oid):
-        return []
-    added = history.add(read_data_js(tree.read([DATA_JS])[DATA_JS], DATA_JS))
-    history.write_manifest(Manifest(format=FORMAT, data_js=oid))
-    return added
+    def __init__(self, history: History, tree: Tree) -> None:
+        self._history = history
+        self._tree = tree
 
+    def take_in(self) -> list[Run]:
+        """Store the points that are not stored yet. Raises InputError for a file that cannot be parsed."""
+        oid, manifest = self._tree.oid(DATA_JS), self._history.manifest
+        if not oid or (manifest and manifest.data_js == oid):
+            return []
+        added = self._history.add(runs_in(self._document, DATA_JS))
+        self._history.write_manifest(Manifest(FORMAT, oid))
+        return added
 
-def export(history: History, tree: Tree, runs: Sequence[Run], repository_url: str) -> None:
-    """Add `runs` to a data.js that was taken in, and drop its oldest entries where it is too large."""
-    if (content := tree.read([DATA_JS]).get(DATA_JS)) is None:
-        return
-    document = parse(content)
-    if MARK not in document:
-        write_archived(tree, f"{ARCHIVE}/data-{digest(content)[:10]}.js.xz", content)
-    document[MARK] = {"format": FORMAT}
-    append(document, runs, repository_url)
-    document["entries"] = _newest_that_fit(document)
-    tree.write(DATA_JS, PREFIX.encode() + serialise(document))
-    history.write_manifest(Manifest(format=FORMAT, data_js=tree.oid(DATA_JS)))
+    def export(self, runs: Sequence[Run], repository_url: str) -> None:
+        """Add `runs` to a file that was taken in, and drop its oldest entries where it is too large."""
+        if not self._tree.oid(DATA_JS):
+            return
+        document = self._document
+        if MARK not in document:
+            write_archived(self._tree, f"{ARCHIVE}/data-{digest(self._content)[:10]}.js.xz", self._content)
+        document[MARK] = {"format": FORMAT}
+        append(document, runs, repository_url)
+        document["entries"] = _newest_that_fit(document)
+        self._tree.write(DATA_JS, PREFIX.encode() + serialise(document))
+        self._history.write_manifest(Manifest(FORMAT, self._tree.oid(DATA_JS)))
 
+    @cached_property
+    def _content(self) -> bytes:
+        return self._tree.read([DATA_JS])[DATA_JS]
 
-def parse(content: bytes) -> Document:
-    """The JSON of a file that `read_data_js` has accepted, so that its entries can be kept as they are."""
-    text = content.decode("utf-8-sig", errors="replace")
-    document: Document = json.JSONDecoder().raw_decode(text, text.index("{"))[0]
-    return document
+    @cached_property
+    def _document(self) -> Document:
+        return parse_data_js(self._content, DATA_JS)
 
 
 def append(document: Document, runs: Sequence[Run], repository_url: str) -> None:
@@ -60,6 +65,7 @@ def append(document: Document, runs: Sequence[Run], repository_url: str) -> None
 
 
 def serialise(value: object) -> bytes:
+    """In ASCII, for pages that declare no encoding, and with the NaNs and half characters that it had."""
     return json.dumps(value, separators=(",", ":")).encode()
 
 

@@ -5,7 +5,7 @@ from operator import attrgetter
 
 from bench.errors import InputError
 from bench.history.backup import restore
-from bench.history.datajs import export, take_in
+from bench.history.datajs import DataJs
 from bench.history.files import Files
 from bench.history.layout import MANIFEST, Entry, original_path
 from bench.history.packing import write_archived
@@ -30,9 +30,10 @@ class Draft:
         # Where the whole folder is gone, so are the derived files, and they are rebuilt from every run.
         self._returned = self.lost + carried if folder_survived else []
         self.history = History(tree)
+        self._data_js = DataJs(self.history, tree)
         self.data_js_fault: InputError | None = None
         try:
-            self._imported = take_in(self.history, tree)
+            self._imported = self._data_js.take_in()
         except NewerFormatError:
             raise
         except InputError as error:
@@ -52,7 +53,7 @@ class Draft:
                 write_archived(self.tree, original_path(added[0], number, name), content)
         returned = list(self.history.load(sorted(filter(None, map(Entry.parse, self._returned)))))
         if publishing.export_data_js and not self.data_js_fault and (returned or added):
-            export(self.history, self.tree, returned + added, publishing.repository_url)
+            self._data_js.export(returned + added, publishing.repository_url)
         new = sorted(self._imported + returned + added, key=attrgetter("measured_at", "id"))
         if count := self.history.count():
             # After an import every run is at hand, and reading them back would double the memory.

@@ -1,25 +1,25 @@
 """A history in one JSON file, in github-action-benchmark's form: `external-data-json-path`."""
 
-import base64
 from collections.abc import Sequence
 from pathlib import Path
 
-from pydantic import Base64Bytes, Field, ValidationError
+import msgspec
 
+from bench.compact_json import UNREADABLE
 from bench.errors import InputError
-from bench.history.datajs import MARK, Document, append, parse, serialise
+from bench.history.datajs import MARK, append, serialise
 from bench.history.files import Folder, Memory
 from bench.history.runfile import FORMAT, Versioned, check_format
 from bench.history.store import History
 from bench.model import Run
-from bench.readers.datajs import read_data_js
+from bench.readers.datajs import parse_data_js, runs_in
 from bench.readers.files import read_limited
 
 
-class _RunFiles(Versioned):
+class _RunFiles(Versioned, frozen=True):
     """The old form has no room for machines, workloads or failures, so our runs' files travel beside it."""
 
-    files: dict[str, Base64Bytes] = Field(default_factory=dict)
+    files: dict[str, bytes] = msgspec.field(default_factory=dict)
 
 
 class ExternalHistory:
@@ -30,14 +30,13 @@ class ExternalHistory:
         self._repository_url = repository_url
         content = read_limited(path) if path.exists() else b""
         empty = content.strip() in (b"", b"{}")
-        listed = [] if empty else read_data_js(content, str(path))
-        self._document: Document = {"entries": {}} if empty else parse(content)
+        self._document = {"entries": {}} if empty else parse_data_js(content, str(path))
         self._own = self._own_files()
         self._files = Memory()
         for name, stored in self._own.items():
             self._files.write(name, stored)
         self.history = History(self._files)
-        self.history.add(listed)
+        self.history.add(runs_in(self._document, str(path)))
 
     def publish(self, runs: Sequence[Run]) -> list[Run]:
         """Add the runs to the file, which keeps all that it had. Gives the runs that were new."""
@@ -45,8 +44,7 @@ class ExternalHistory:
         if added := self.history.add(runs):
             self._own |= self._files.read(sorted(set(self._files.contents) - before))
             append(self._document, added, self._repository_url)
-            files = {name: base64.b64encode(stored).decode() for name, stored in self._own.items()}
-            self._document[MARK] = {"format": FORMAT, "files": files}
+            self._document[MARK] = msgspec.to_builtins(_RunFiles(FORMAT, self._own))
             try:
                 Folder(self._path.parent).write(self._path.name, serialise(self._document))
             except OSError as error:
@@ -59,6 +57,6 @@ class ExternalHistory:
         section = serialise(self._document[MARK])
         check_format(section, str(self._path))
         try:
-            return _RunFiles.model_validate_json(section).files
-        except ValidationError:
+            return msgspec.json.decode(section, type=_RunFiles).files
+        except UNREADABLE:
             raise InputError(f"{self._path}: its '{MARK}' section is damaged") from None

@@ -11,6 +11,9 @@ class Files(Protocol):
     def read(self, paths: Iterable[str]) -> dict[str, bytes]:
         """The files that exist among `paths`. In git, a call may cost a round trip: ask for many at once."""
 
+    def fetch(self, paths: Iterable[str]) -> None:
+        """Spare later reads of these files their round trips."""
+
     def names(self, folder: str) -> list[str]:
         """The sorted names directly inside `folder`; empty where it does not exist."""
 
@@ -27,6 +30,9 @@ class Folder:
 
     def read(self, paths: Iterable[str]) -> dict[str, bytes]:
         return {path: (self.root / path).read_bytes() for path in paths if (self.root / path).is_file()}
+
+    def fetch(self, paths: Iterable[str]) -> None:
+        pass
 
     def names(self, folder: str) -> list[str]:
         place = self.root / folder
@@ -52,6 +58,9 @@ class Memory:
 
     def read(self, paths: Iterable[str]) -> dict[str, bytes]:
         return {path: self.contents[path] for path in paths if path in self.contents}
+
+    def fetch(self, paths: Iterable[str]) -> None:
+        pass
 
     def names(self, folder: str) -> list[str]:
         return sorted(self._names.get(folder, ()))

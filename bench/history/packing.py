@@ -1,7 +1,6 @@
 """Compressed files of bounded size: a long `NAME` goes on in the parts `NAME.1`, `NAME.2` and so on."""
 
 import gzip
-import io
 import lzma
 import zlib
 from collections.abc import Iterable
@@ -10,6 +9,7 @@ from bench.history.files import Files
 from bench.limits import MAX_BYTES
 
 MAX_FILE_BYTES = 4_000_000
+_GZIP = 16 + zlib.MAX_WBITS
 
 
 def write_packed(files: Files, path: str, content: bytes) -> None:
@@ -41,12 +41,15 @@ def read_packed(files: Files, paths: Iterable[str]) -> dict[str, bytes]:
 
 def unpack(packed: bytes) -> bytes:
     """Raises ValueError for damaged data."""
+    stream = zlib.decompressobj(_GZIP)
     try:
-        content = gzip.GzipFile(fileobj=io.BytesIO(packed)).read(MAX_BYTES + 1)
-    except (OSError, EOFError, zlib.error) as error:
+        content = stream.decompress(packed, MAX_BYTES + 1)
+    except zlib.error as error:
         raise ValueError(error) from None
     if len(content) > MAX_BYTES:
         raise ValueError(f"it unpacks to over {MAX_BYTES // 2**20} MiB")
+    if not stream.eof:
+        raise ValueError("it is cut short")
     return content
 
 

@@ -2,9 +2,9 @@
 
 import re
 
-from pydantic import ValidationError
+import msgspec
 
-from bench.compact_json import dump_model
+from bench.compact_json import UNREADABLE, describe_fault, dump
 from bench.errors import InputError
 from bench.model import Method, Record, Result, Run
 
@@ -21,16 +21,16 @@ class NewerFormatError(InputError):
         )
 
 
-class Versioned(Record):
+class Versioned(Record, frozen=True):
     format: int
 
 
-class Manifest(Versioned):
+class Manifest(Versioned, frozen=True):
     data_js: str | None = None
     """The git object id of the data.js whose every point is stored."""
 
 
-class _RunFile(Versioned):
+class _RunFile(Versioned, frozen=True):
     run: Run
 
 
@@ -38,20 +38,18 @@ def storable(run: Run) -> Run:
     """What the history keeps of a run: its measurements, and nothing that can be worked out again."""
     commit, base = (
         commit
-        and commit.model_copy(
-            update={field: _EMAIL_ADDRESS.sub("…", getattr(commit, field)) for field in ("subject", "author")}
+        and commit.replace(
+            **{field: _EMAIL_ADDRESS.sub("…", getattr(commit, field)) for field in ("subject", "author")}
         )
         for commit in (run.commit, run.base)
     )
     paired = tuple(
-        comparison.model_copy(update={"ratios": (), "trend": (), "history_value": None, "drift": None})
+        comparison.replace(ratios=(), trend=(), history_value=None, drift=None)
         for comparison in run.comparisons
         if comparison.method is Method.PAIRED
     )
     results = tuple(map(_thinned, run.results))
-    return run.model_copy(
-        update={"commit": commit, "base": base, "results": results, "comparisons": paired, "baseline": None}
-    )
+    return run.replace(commit=commit, base=base, results=results, comparisons=paired, baseline=None)
 
 
 def _thinned(result: Result) -> Result:
@@ -59,21 +57,20 @@ def _thinned(result: Result) -> Result:
         return result
     ordered = sorted(result.samples)
     step = (len(ordered) - 1) / (MAX_SAMPLES - 1)
-    return result.model_copy(update={"samples": tuple(ordered[round(i * step)] for i in range(MAX_SAMPLES))})
+    return result.replace(samples=tuple(ordered[round(i * step)] for i in range(MAX_SAMPLES)))
 
 
 def encode(run: Run) -> bytes:
-    return dump_model(_RunFile(format=FORMAT, run=run), exclude_defaults=True)
+    return dump(_RunFile(FORMAT, run))
 
 
 def decode(content: bytes, origin: str) -> Run:
     """Raises ValueError for a damaged file."""
     try:
-        stored = _RunFile.model_validate_json(content)
-    except ValidationError as error:
+        stored = msgspec.json.decode(content, type=_RunFile)
+    except UNREADABLE as error:
         check_format(content, origin)
-        first = error.errors()[0]
-        raise ValueError(f"{'.'.join(map(str, first['loc']))} {first['msg']}".strip()) from None
+        raise ValueError(describe_fault(error)) from None
     if stored.format > FORMAT:
         raise NewerFormatError(origin, stored.format)
     return stored.run
@@ -82,8 +79,8 @@ def decode(content: bytes, origin: str) -> Run:
 def check_format(content: bytes, origin: str) -> None:
     """Refuse a file from a later release, whatever else has changed in it."""
     try:
-        version = Versioned.model_validate_json(content).format
-    except ValidationError:
+        version = msgspec.json.decode(content, type=Versioned).format
+    except UNREADABLE:
         return
     if version > FORMAT:
         raise NewerFormatError(origin, version)

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
 
-from pydantic import ValidationError
+import msgspec
 
+from bench.compact_json import UNREADABLE, dump
 from bench.history.files import Files
 from bench.history.layout import ABSENT, MANIFEST, RUNS, Entry, branch_key, commit_key, readable_key, run_path
 from bench.history.packing import read_packed, unpack, write_packed
@@ -24,7 +25,6 @@ class History:
         self.files = files
         self.manifest = self._read_manifest()
         self._damaged: set[str] = set()
-        self._loaded: dict[str, Run] = {}
 
     def add(self, runs: Iterable[Run]) -> list[Run]:
         """Store the runs that are not stored yet, and give them as they were stored."""
@@ -61,18 +61,15 @@ class History:
         `ancestors` are commits, nearest first. Without them, the newest runs of `branch` serve.
         The shards of one measurement count as one run.
         """
-        chosen = self._nearest(suite, testbed, ancestors, limit, branch)
-        # Every shard of a suite asks for the same window, so the last one is kept.
-        self._loaded = {e.id: self._loaded[e.id] for e in chosen if e.id in self._loaded}
-        self._loaded |= {run.id: run for run in self.load([e for e in chosen if e.id not in self._loaded])}
-        return [self._loaded[e.id] for e in reversed(chosen) if e.id in self._loaded]
+        return list(self.load(self._nearest(suite, testbed, ancestors, limit, branch)[::-1]))
 
     def prefetch(
         self, runs: Iterable[Run], ancestors: Sequence[str] | None, limit: int, branch: str | None
     ) -> None:
         """Get the windows of many testbeds in one round trip."""
-        windows = (self._nearest(run.suite, run.testbed, ancestors, limit, branch) for run in runs)
-        self.files.read({entry.path for window in windows for entry in window})
+        distinct = {(run.suite, run.testbed.id): run for run in runs}.values()
+        windows = (self._nearest(run.suite, run.testbed, ancestors, limit, branch) for run in distinct)
+        self.files.fetch({entry.path for window in windows for entry in window})
 
     def newest_stored(self, suite: str, label: str, ancestors: Sequence[str]) -> str | None:
         """The first of `ancestors` that has a run, on whatever hardware."""
@@ -100,15 +97,15 @@ class History:
 
     def write_manifest(self, manifest: Manifest) -> None:
         self.manifest = manifest
-        self.files.write(MANIFEST, manifest.model_dump_json(exclude_none=True).encode() + b"\n")
+        self.files.write(MANIFEST, dump(manifest) + b"\n")
 
     def _read_manifest(self) -> Manifest | None:
         if (content := self.files.read([MANIFEST]).get(MANIFEST)) is None:
             return None
         check_format(content, MANIFEST)
         try:
-            return Manifest.model_validate_json(content)
-        except ValidationError:
+            return msgspec.json.decode(content, type=Manifest)
+        except UNREADABLE:
             log.warning("%s is damaged; it is written anew with the next run", MANIFEST)
             return None
 

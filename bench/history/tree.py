@@ -32,6 +32,9 @@ class Tree(Memory):
         blobs = self.clone.read(set(oids.values()))
         return super().read(wanted) | {path: blobs[oid] for path, oid in oids.items()}
 
+    def fetch(self, paths: Iterable[str]) -> None:
+        self.clone.download({oid for path in paths if path not in self.contents and (oid := self.oid(path))})
+
     def write(self, path: str, content: bytes) -> None:
         if self.oid(path) != blob_id(content):
             self._check_room(path)

@@ -9,7 +9,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from bench.readers.rows import Row
-from bench.readers.source import Source
+from bench.readers.source import Source, invalid
 from bench.readers.table import Record, find_header, records
 
 Number = Annotated[float, BeforeValidator(lambda value: math.nan if value is None else value)]
@@ -47,7 +47,7 @@ class JsonFormat:
             for document in filter(self.matches, source.documents):
                 yield from self.read(document, source)
         except ValidationError as error:
-            raise source.invalid(error) from None
+            raise invalid(source.origin, error) from None
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from statistics import median, quantiles
+from typing import Any
 
 from bench.model import Result, Status
 from bench.readers.rows import REPORTED, Row
@@ -52,7 +53,7 @@ def _result(metric: str, rows: list[Row], max_samples: float) -> Result:
     measured = [row for row in rows if row.status is Status.OK and has_number(row)]
     first = measured[0] if measured else rows[0]
     unit = parse_unit(first.unit)
-    fields: dict[str, object] = {
+    fields: dict[str, Any] = {
         "name": first.name,
         "metric": metric,
         "unit": unit.base,
@@ -70,8 +71,8 @@ def _result(metric: str, rows: list[Row], max_samples: float) -> Result:
     if first.workload:
         fields["workload"] = first.workload
     if first.benchmark:
-        fields |= {"benchmark": first.benchmark, "axes": first.axes}
-    return Result.model_validate(fields)
+        fields |= {"benchmark": first.benchmark, "axes": dict(first.axes)}
+    return Result(**fields)
 
 
 def _combined(rows: list[Row]) -> Row:

@@ -7,8 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from bench.document import parse_document
 from bench.errors import InputError, suggestion
 from bench.model import DEFAULT_SUITE_NAME, Run, Status, Testbed
@@ -78,11 +76,9 @@ def _own_runs(source: Source, suite: str, label: str) -> list[Run]:
     if not any(run.results for run in runs):
         raise source.error("the file lists no benchmarks")
     return [
-        run.model_copy(
-            update={
-                "suite": run.suite if suite == DEFAULT_SUITE_NAME else suite,
-                "testbed": Testbed(label=label or run.testbed.label, facts=run.testbed.facts),
-            }
+        run.replace(
+            suite=run.suite if suite == DEFAULT_SUITE_NAME else suite,
+            testbed=Testbed(label=label or run.testbed.label, facts=run.testbed.facts),
         )
         for run in runs
     ]
@@ -126,10 +122,8 @@ def _run(readings: list[_Reading], suite: str, testbed: Testbed) -> Run:
         notes.append(f"Cases that are in several files of one program were read as repetitions: {repeated}.")
     try:
         results = to_results(qualify(rows, places))
-    except ValidationError as error:
-        raise InputError(
-            f"{readings[0].path}: a figure is out of range: {error.errors()[0]['msg']}"
-        ) from None
+    except ValueError as error:
+        raise InputError(f"{readings[0].path}: {error}") from None
     tools = "+".join(sorted({reading.tool for reading in readings}))
     return Run(suite=suite, testbed=testbed, tool=tools, results=tuple(results), notes=tuple(notes))
 

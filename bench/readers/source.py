@@ -45,13 +45,6 @@ class Source:
     def note(self, remark: str) -> None:
         self.notes.append(f"{self.origin}: {remark}")
 
-    def invalid(self, error: ValidationError, within: str = "") -> InputError:
-        """Name the first field that is not as its format has it."""
-        first = error.errors(include_url=False)[0]
-        path = within + "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in first["loc"])
-        cause = "it is missing" if first["type"] == "missing" else first["msg"]
-        return self.error(f"at {path.lstrip('.') or 'the top'}: {cause[0].lower()}{cause[1:]}")
-
     @property
     def documents(self) -> list[Any]:
         return self._json[0]
@@ -109,3 +102,11 @@ class Source:
         if furthest and (not documents or longest > 200 or len(false_starts) == _MAX_FALSE_STARTS):
             return documents, self.syntax_error(furthest)
         return documents, None
+
+
+def invalid(origin: str, error: ValidationError, within: str = "") -> InputError:
+    """Name the first field that is not as its format has it."""
+    first = error.errors(include_url=False)[0]
+    path = within + "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in first["loc"])
+    cause = "it is missing" if first["type"] == "missing" else first["msg"]
+    return InputError(f"{origin}: at {path.lstrip('.') or 'the top'}: {cause[0].lower()}{cause[1:]}")

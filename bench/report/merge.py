@@ -111,7 +111,7 @@ def _without_repeats(runs: Sequence[Run]) -> Iterator[Run]:
         results = tuple(result for result in run.results if result.name not in lost)
         comparisons = tuple(entry for entry in run.comparisons if entry.name not in lost)
         if results or not run.results:
-            yield run.model_copy(update={"results": results, "comparisons": comparisons})
+            yield run.replace(results=results, comparisons=comparisons)
 
 
 def _troubles(run: Run) -> dict[str, int]:
@@ -134,19 +134,17 @@ def _join(group: Sequence[Run]) -> Run:
         for entry in run.comparisons
         if not (entry.verdict is Verdict.REMOVED and entry.key in measured)
     }
-    return max(group, key=_age).model_copy(
-        update={
-            "id": hashlib.sha256("".join(run.id for run in group).encode()).hexdigest()[:32],
-            "shard": None,
-            "leg": None,
-            "partial": any(run.partial for run in group) or any(_missing_shards(group)),
-            "peak": next((run.peak for run in group if run.peak), None),
-            "base": next((run.base for run in group if run.base), None),
-            "baseline": next((run.baseline for run in group if run.baseline), None),
-            "results": results,
-            "comparisons": tuple(comparisons.values()),
-            "notes": tuple(dict.fromkeys(note for run in group for note in run.notes)),
-        }
+    return max(group, key=_age).replace(
+        id=hashlib.sha256("".join(run.id for run in group).encode()).hexdigest()[:32],
+        shard=None,
+        leg=None,
+        partial=any(run.partial for run in group) or any(_missing_shards(group)),
+        peak=next((run.peak for run in group if run.peak), None),
+        base=next((run.base for run in group if run.base), None),
+        baseline=next((run.baseline for run in group if run.baseline), None),
+        results=results,
+        comparisons=tuple(comparisons.values()),
+        notes=tuple(dict.fromkeys(note for run in group for note in run.notes)),
     )
 
 

@@ -1,5 +1,6 @@
 """A benchmark with its matrix values chosen, and the side of a comparison that it comes from."""
 
+import math
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,10 +28,7 @@ class Case:
     @property
     def labels(self) -> dict[str, int | float | str]:
         """The matrix values as results carry them."""
-        return {
-            axis: label(value) if isinstance(value, bool | tuple) else value
-            for axis, value in self.axes.items()
-        }
+        return {axis: _number_or_label(value) for axis, value in self.axes.items()}
 
     def renamed(self, benchmark: str | None) -> str | None:
         """This case's name under the benchmark's earlier one."""
@@ -41,6 +39,12 @@ def label(value: Setting) -> str:
     if isinstance(value, tuple):
         return "x".join(map(label, value))
     return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _number_or_label(value: Setting) -> int | float | str:
+    if isinstance(value, bool | tuple) or (isinstance(value, float) and not math.isfinite(value)):
+        return label(value)
+    return value
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from click.testing import CliRunner
 from bench.cli.output import finish, output_options
 from bench.document import read_document
 from bench.errors import InputError
+from bench.model import Status
 from tests.support.sample_runs import case, run_of
 
 
@@ -12,9 +13,9 @@ from tests.support.sample_runs import case, run_of
     ("only_case", "status"),
     [
         (case("a", "slower", 2.0, comparison={"alert": True}), 0),
-        (case("a", status="skipped", message="no fp64"), 0),
+        (case("a", status=Status.SKIPPED, message="no fp64"), 0),
         (case("a", "slower", 2.0, comparison={"fails": True}), 1),
-        (case("a", status="wrong", message="y[3]"), 1),
+        (case("a", status=Status.WRONG, message="y[3]"), 1),
     ],
 )
 def test_the_files_are_written_whatever_the_exit_status(tmp_path, only_case, status):

@@ -3,7 +3,7 @@ import pytest
 from bench.compare.alerts import Thresholds, parse_threshold, raise_alerts
 from bench.compare.history import against_history
 from bench.errors import InputError
-from bench.model import Comparison, Result
+from bench.model import Better, Comparison, Method, Result, Verdict
 from tests.support.histories import history, judged, stored
 
 
@@ -13,7 +13,9 @@ def flags(run, accepted=False, **thresholds):
 
 
 def paired(verdict, ratio):
-    return stored(1.0, comparisons=[Comparison(name="k", method="paired", verdict=verdict, ratio=ratio)])
+    return stored(
+        1.0, comparisons=(Comparison(name="k", method=Method.PAIRED, verdict=Verdict(verdict), ratio=ratio),)
+    )
 
 
 @pytest.mark.parametrize(("text", "ratio"), [("150%", 1.5), (" 102.5 % ", 1.025), ("100%", 1)])
@@ -71,7 +73,7 @@ def test_a_threshold_must_be_passed_against_the_level_and_the_newest_value():
     assert flags(judged(3, [1] * 20), alert=2) == (True, False)
     assert flags(judged(3, [1] * 20 + [3]), alert=2) == (False, False)
     assert flags(judged(7, [1] * 20 + [3]), alert=2) == (True, False)
-    assert flags(judged(4485, [4455, 5259, 9129], better="higher"), alert=2) == (False, False)
+    assert flags(judged(4485, [4455, 5259, 9129], better=Better.HIGHER), alert=2) == (False, False)
 
 
 def test_a_history_of_means_is_held_against_the_mean():
@@ -90,8 +92,8 @@ def test_a_history_of_means_is_held_against_the_mean():
     ],
 )
 def test_without_a_base_a_threshold_falls_back_on_the_history(verdict, reason, workload, gated):
-    unpaired = Comparison(name="k", method="paired", verdict=verdict, reason=reason)
-    run = stored(Result(name="k", value=3, workload=workload), comparisons=[unpaired])
+    unpaired = Comparison(name="k", method=Method.PAIRED, verdict=Verdict(verdict), reason=reason)
+    run = stored(Result(name="k", value=3, workload=workload), comparisons=(unpaired,))
     run = against_history(run, history([1] * 5, workload="a"))
     assert run.comparisons[0].verdict == verdict
     assert flags(run, alert=2, fail_on_alert=True) == (gated, gated)

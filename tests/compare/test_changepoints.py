@@ -1,24 +1,24 @@
 import numpy as np
 import pytest
 
-from bench.compare.changepoints import Step, find_steps, steps_in_each
+from bench.compare.changepoints import Step, steps_in_each
 from evaluation.history_noise import NOISES
 from tests.support.histories import noisy
 
 
 def places(values):
-    return [step.index for step in find_steps(values)]
+    return [step.index for step in steps_in_each([values])[0]]
 
 
 @pytest.mark.parametrize("values", [[], [1], [1, 2], [0] * 50, [1] * 20 + [9] + [1] * 20, [1] * 20 + [9]])
 def test_short_flat_or_spiked_series_have_no_step(values):
-    assert find_steps(values) == []
+    assert steps_in_each([values]) == [[]]
 
 
 @pytest.mark.parametrize(("before", "after"), [(1, 2), (0, 5), (-3, 4), (2e-9, 1e-9)])
 @pytest.mark.parametrize("length", [3, 30])
 def test_a_step_has_its_place_and_both_levels(before, after, length):
-    assert find_steps([before] * length + [after] * 3) == [Step(length, before, after)]
+    assert steps_in_each([[before] * length + [after] * 3]) == [[Step(length, before, after)]]
 
 
 def test_a_step_is_not_placed_early_while_it_awaits_its_third_value():

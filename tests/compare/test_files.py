@@ -5,7 +5,7 @@ import pytest
 
 from bench import model
 from bench.compare.files import compare_files
-from bench.model import Result, Run
+from bench.model import Result, Run, Status
 from bench.readers.results import to_results
 from bench.readers.rows import Row
 
@@ -77,7 +77,7 @@ def test_counts_of_zero_are_judged(after, verdict):
     [
         (scaled(1, workload="other"), "workload changed"),
         (measured(1.0, statistic="estimate"), "statistic changed from estimate to median"),
-        (Result(name="a", status="error", message="no device"), "base broken"),
+        (Result(name="a", status=Status.ERROR, message="no device"), "base broken"),
     ],
 )
 def test_unlike_results_are_incomparable(old, reason):
@@ -89,7 +89,7 @@ def test_cases_come_and_go_but_a_failed_one_is_not_removed_and_a_counter_is_not_
     old = [measured(1, name="gone"), measured(1, name="broken"), scaled(1, unit="tiles")]
     new = [
         measured(1, name="fresh"),
-        Result(name="broken", status="error", message="x"),
+        Result(name="broken", status=Status.ERROR, message="x"),
         scaled(2, unit="tiles"),
     ]
     assert [(one.name, one.verdict) for one in compare(old, new)] == [("fresh", "new"), ("gone", "removed")]

@@ -65,7 +65,7 @@ def test_shards_share_the_suites_allowance():
     times = simulated("normal", 51, 50)
     times[-1] *= 1.2
     *window, run = suite_history(times)
-    shard = run.model_copy(update={"shard": Shard(index=1, total=100)})
+    shard = run.replace(shard=Shard(index=1, total=100))
     assert sum(slower(against_history(shard, window))) < sum(slower(against_history(run, window)))
 
 

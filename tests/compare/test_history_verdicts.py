@@ -1,10 +1,12 @@
+import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from bench import model
+from bench.compact_json import dump
 from bench.compare.history import against_history
-from bench.model import Comparison, Result, Shard
+from bench.model import Better, Comparison, Method, Result, Shard, Status, Verdict
 from evaluation.history_noise import suite_history
 from tests.support.histories import history, judged, noisy, stored
 
@@ -59,12 +61,12 @@ def test_a_change_within_the_tolerance_is_not_slower():
 
 
 def test_a_fall_is_worse_where_higher_is_better():
-    comparison = only(judged(50, noisy(20, 100), better="higher"))
+    comparison = only(judged(50, noisy(20, 100), better=Better.HIGHER))
     assert (comparison.verdict, comparison.ratio) == ("slower", pytest.approx(2, rel=0.02))
 
 
 def test_one_lucky_run_does_not_flag_the_next():
-    comparison = only(judged(4485, [4455, 5259, 9129], better="higher"))
+    comparison = only(judged(4485, [4455, 5259, 9129], better=Better.HIGHER))
     assert comparison.verdict == "unclear"
     assert comparison.ratio < 1.2
 
@@ -116,13 +118,15 @@ def test_zero_and_negative_values(value, past, verdict, ratio):
 @given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=30))
 def test_any_finite_numbers_get_a_verdict(values):
     comparison = only(judged(values[-1], values[:-1]))
-    assert Comparison.model_validate_json(comparison.model_dump_json()) == comparison
+    assert msgspec.json.decode(dump(comparison), type=Comparison) == comparison
 
 
 def test_an_unknown_direction_or_a_failed_case_is_not_judged():
-    assert judged(9, [1, 1], better="unknown").comparisons == ()
+    assert judged(9, [1, 1], better=Better.UNKNOWN).comparisons == ()
     window = [stored(1.0, Result(name="k", metric="wall", value=2.0))]
-    assert against_history(stored(Result(name="k", status="wrong", message="no")), window).comparisons == ()
+    assert (
+        against_history(stored(Result(name="k", status=Status.WRONG, message="no")), window).comparisons == ()
+    )
 
 
 @pytest.mark.parametrize(
@@ -187,7 +191,7 @@ def test_a_commit_is_its_own_baseline_where_there_is_no_other():
 
 def test_removed_is_what_the_newest_commit_had_in_any_shard():
     gone, a, b = (Result(name=name, value=1) for name in ("gone", "a", "b"))
-    counter = Result(name="counter", value=1, better="unknown")
+    counter = Result(name="counter", value=1, better=Better.UNKNOWN)
     window = [stored(gone, a, b), stored(b, sha="tip"), stored(a, counter, sha="tip")]
     assert verdicts(against_history(stored(a), window)) == {"a": "same", "b": "removed"}
     for part in ({"partial": True}, {"shard": Shard(index=1, total=2)}):
@@ -195,6 +199,6 @@ def test_removed_is_what_the_newest_commit_had_in_any_shard():
 
 
 def test_a_paired_verdict_stands_and_gains_its_history():
-    paired = Comparison(name="k", method="paired", verdict="same", ratio=1.0, base_value=9.0)
-    comparison = only(against_history(stored(9.0, comparisons=[paired]), history([1, 2, 3])))
-    assert comparison == paired.model_copy(update={"history_value": 2, "trend": (1, 2, 3)})
+    paired = Comparison(name="k", method=Method.PAIRED, verdict=Verdict.SAME, ratio=1.0, base_value=9.0)
+    comparison = only(against_history(stored(9.0, comparisons=(paired,)), history([1, 2, 3])))
+    assert comparison == paired.replace(history_value=2, trend=(1, 2, 3))

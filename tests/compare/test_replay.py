@@ -1,7 +1,7 @@
 from bench import model
 from bench.compare.alerts import Thresholds
 from bench.compare.replay import replay
-from bench.model import Comparison
+from bench.model import Comparison, Method, Verdict
 from tests.support.histories import history, noisy, stored
 
 
@@ -22,10 +22,10 @@ def test_later_runs_change_no_verdict():
 def test_a_run_is_held_against_its_ancestors_not_the_last_run():
     runs = [
         stored(1.0, sha="a"),
-        stored(5.0, sha="side", parents=["a"]),
-        stored(1.0, sha="b", parents=["a"]),
+        stored(5.0, sha="side", parents=("a",)),
+        stored(1.0, sha="b", parents=("a",)),
         stored(1.0, sha="a"),
-        stored(1.0, sha="c", parents=["b"]),
+        stored(1.0, sha="c", parents=("b",)),
     ]
     assert baselines(runs) == [None, "a", "a", "a", "b"]
 
@@ -33,8 +33,8 @@ def test_a_run_is_held_against_its_ancestors_not_the_last_run():
 def test_where_a_parent_was_not_stored_the_branch_gives_the_order():
     runs = [
         stored(1.0, sha="a", branch="main"),
-        stored(1.0, sha="r", parents=["a"], branch="release"),
-        stored(1.0, sha="b", parents=["unstored"], branch="main"),
+        stored(1.0, sha="r", parents=("a",), branch="release"),
+        stored(1.0, sha="b", parents=("unstored",), branch="main"),
     ]
     assert baselines(runs) == [None, "a", "a"]
 
@@ -51,8 +51,10 @@ def test_suites_labels_and_machines_stay_apart():
 
 def test_stored_verdicts_are_made_afresh_unless_they_were_paired():
     def again(method):
-        old = Comparison(name="k", method=method, verdict="slower", ratio=1.05, alert=True, fails=True)
-        *_, run = replay([stored(1.0), stored(1.0, comparisons=[old])], Thresholds(alert=1.1))
+        old = Comparison(
+            name="k", method=Method(method), verdict=Verdict.SLOWER, ratio=1.05, alert=True, fails=True
+        )
+        *_, run = replay([stored(1.0), stored(1.0, comparisons=(old,))], Thresholds(alert=1.1))
         return run.comparisons[0].verdict, run.comparisons[0].alert
 
     assert again("history") == ("unclear", False)

@@ -56,7 +56,7 @@ def test_a_push_is_stored_and_a_pull_request_keeps_one_true_comment(container, p
     assert (pages / "index.html").is_file()
     (run,) = list(stream_source(pages))
     assert (run.commit.sha, run.results[0].name, run.results[0].checked) == (push.sha, "chain", True)
-    assert project.token not in run.model_dump_json()
+    assert project.token not in repr(run)
 
     proposal = project.propose(kernel(900))
     number = gitea.open_pull_request(project.name, "topic")["number"]

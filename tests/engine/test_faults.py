@@ -1,6 +1,7 @@
 """A fault costs its own case alone, and nothing outlives the run."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -182,3 +183,17 @@ def test_a_filter_that_matches_nothing_is_a_mistake(tmp_path, kernelwatch):
         done.stderr == "error: kernelwatch.yml:2: the filter 'saxpi' matches no case; did you mean 'saxpy'?\n"
     )
     assert done.returncode == 2
+
+
+def test_the_cpu_time_of_a_worker_that_is_killed_counts_as_our_own(tmp_path):
+    """Or else it would pass for a neighbour's, and cost the run its pinning and its ceilings."""
+    hooks = (
+        "import time\ndef burn():\n    while time.process_time() < 1000:\n"
+        "        print(time.process_time(), file=open('burnt', 'a'))\n        sum(range(10**6))\n"
+    )
+    case = "{source: k.cl, kernel: fine, global: 1, timeout: 1, inputs: {call: burn}, args: {y: {shape: 1}}}"
+    suite = f"hooks: hooks.py\nbenchmarks:\n  burn: {case}\n"
+    before = sum(os.times()[2:4])
+    results = times(tmp_path, FILES | {"hooks.py": hooks, "kernelwatch.yml": suite})
+    assert results["burn"].status == "timeout"
+    assert sum(os.times()[2:4]) - before >= float((tmp_path / "burnt").read_text().split()[-1])

@@ -32,7 +32,7 @@ def test_a_folder_and_its_data_js_export_each_point_once(tmp_path):
 def test_replay_names_what_would_have_alerted(tmp_path, flags, slower):
     values = [1 + number % 3 / 100 for number in range(30)] + [3]
     History(Folder(tmp_path)).add(
-        run_at(n, results=[Result(name="k", value=v)]) for n, v in enumerate(values)
+        run_at(n, results=(Result(name="k", value=v),)) for n, v in enumerate(values)
     )
     done = command("replay", tmp_path, "--json", tmp_path / "out.json", *flags)
     runs = json.loads((tmp_path / "out.json").read_text())["runs"]

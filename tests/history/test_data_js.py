@@ -7,7 +7,7 @@ from bench import model
 from bench.errors import InputError
 from bench.history import datajs
 from bench.history.external import ExternalHistory
-from bench.model import Result
+from bench.model import Result, Status
 from bench.readers.datajs import PREFIX
 from tests.support.stored_runs import data_js, old_entry, run_at, sha
 
@@ -98,6 +98,12 @@ def test_one_saved_on_windows_or_with_half_an_emoji_is_taken_in(server, publish,
     assert len(stored()) == len(exported(server)["entries"]["Benchmark"]) == 4
 
 
+def test_one_with_colour_codes_pasted_in_is_exported_too(server, publish):
+    server.commit({PATH: ORIGINAL.replace(b"Change 1", b"\x1b[1mChange 1\x1b[0m")})
+    publish(run_at(3))
+    assert exported(server)["entries"]["Benchmark"][:3] == [old_entry(number) for number in range(3)]
+
+
 def test_a_deleted_one_is_not_made_again(server, publish):
     server.commit({PATH: ORIGINAL})
     publish(run_at(3))
@@ -109,7 +115,7 @@ def test_a_deleted_one_is_not_made_again(server, publish):
 def test_an_external_file_keeps_old_entries_and_all_that_a_new_run_knows(tmp_path):
     path = tmp_path / "cache.json"
     path.write_bytes(ORIGINAL[len(PREFIX) :])
-    results = [Result(name="k", value=1, workload="w"), Result(name="bad", status="wrong", message="no")]
+    results = (Result(name="k", value=1, workload="w"), Result(name="bad", status=Status.WRONG, message="no"))
     runs = [
         run_at(n, testbed=model.Testbed(label="x", facts={"cpu": "EPYC"}), results=results) for n in (3, 4)
     ]

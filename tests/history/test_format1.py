@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from bench import model
@@ -22,17 +23,17 @@ def history(request):
 
 
 def known_fields(found, expected):
-    """`found` less the fields that later releases have added."""
-    if isinstance(expected, dict):
-        return {key: known_fields(found[key], value) for key, value in expected.items()}
+    """`found` as JSON, less the fields that later releases have added."""
+    if isinstance(found, model.Record):
+        return {key: known_fields(getattr(found, key), value) for key, value in expected.items()}
     if isinstance(expected, list):
         return [known_fields(*pair) for pair in zip(found, expected, strict=True)]
-    return found
+    return msgspec.to_builtins(found)
 
 
 def test_every_field_means_what_it_meant_defaults_included(history):
     expected = json.loads((SAMPLE / "expected.json").read_bytes())
-    assert known_fields([run.model_dump(mode="json") for run in history.runs()], expected) == expected
+    assert known_fields(history.runs(), expected) == expected
 
 
 def test_look_ups_find_the_runs_by_their_paths(history):

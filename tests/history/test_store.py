@@ -12,7 +12,7 @@ from bench.history.files import Folder, Memory
 from bench.history.layout import run_path
 from bench.history.runfile import NewerFormatError
 from bench.history.store import History
-from bench.model import Better, Commit, Comparison, Result, Run, Shard, Status
+from bench.model import Better, Commit, Comparison, Method, Result, Run, Shard, Status, Verdict
 from tests.support.stored_runs import START, run_at, sha
 
 UNKNOWN = model.Testbed()
@@ -26,7 +26,7 @@ results = st.builds(
     value=numbers,
     unit=texts,
     better=st.sampled_from(Better),
-    samples=st.lists(numbers, max_size=3),
+    samples=st.lists(numbers, max_size=3).map(tuple),
     axes=st.dictionaries(texts, st.integers() | numbers | texts, max_size=2),
 ) | st.builds(Result, name=texts, status=st.just(Status.WRONG), message=st.text(min_size=1))
 runs = st.builds(
@@ -42,7 +42,7 @@ runs = st.builds(
     commit=st.none() | st.builds(Commit, sha=texts),
     branch=st.none() | texts,
     shard=st.none() | st.builds(Shard, index=st.integers(1, 3), total=st.integers(3, 50)),
-    results=st.lists(results, max_size=3),
+    results=st.lists(results, max_size=3).map(tuple),
 )
 
 
@@ -108,12 +108,12 @@ def test_the_shards_of_a_commit_count_as_one_run():
 
 
 def test_paired_verdicts_are_kept_and_those_from_history_are_not():
-    paired = Comparison(name="a", method="paired", verdict="slower", ratio=1.1)
+    paired = Comparison(name="a", method=Method.PAIRED, verdict=Verdict.SLOWER, ratio=1.1)
     judged = [
-        paired.model_copy(update={"trend": (1.0,)}),
-        Comparison(name="b", method="history", verdict="new"),
+        paired.replace(trend=(1.0,)),
+        Comparison(name="b", method=Method.HISTORY, verdict=Verdict.NEW),
     ]
-    (run,) = history_of(run_at(1, comparisons=judged, base=Commit(sha=sha(0)))).runs()
+    (run,) = history_of(run_at(1, comparisons=tuple(judged), base=Commit(sha=sha(0)))).runs()
     assert (run.comparisons, run.base.sha) == ((paired,), sha(0))
 
 
@@ -126,7 +126,7 @@ def test_e_mail_addresses_stay_out():
 
 
 def test_many_samples_are_thinned_to_the_same_distribution():
-    (run,) = history_of(Run(results=[Result(name="k", value=495, samples=range(990, -1, -1))])).runs()
+    (run,) = history_of(Run(results=(Result(name="k", value=495, samples=tuple(range(990, -1, -1))),))).runs()
     assert run.results[0].samples == tuple(range(0, 991, 10))
 
 

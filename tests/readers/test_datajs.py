@@ -26,7 +26,7 @@ def imported(*entries):
 
 
 def rendered(run, **options):
-    run = run.model_copy(update={"commit": Commit(sha="f" * 40)})
+    run = run.replace(commit=Commit(sha="f" * 40))
     [entries] = json.loads(render_data_js([run], URL, plain=True, **options))["entries"].values()
     return [(point["name"], point["value"], point["unit"]) for point in entries[0]["benches"]]
 
@@ -116,13 +116,13 @@ def test_the_export_of_go_has_a_chart_for_the_line_and_one_for_each_metric():
 
 
 def test_an_exported_point_takes_the_unit_of_its_chart():
-    run = Run(tool="catch2", results=[Result(name="a", value=1.1e-6, statistic="mean", printed_unit="us")])
+    run = Run(tool="catch2", results=(Result(name="a", value=1.1e-6, statistic="mean", printed_unit="us"),))
     assert rendered(run, continuing={"Benchmark": [entry("catch2", ("a", 990, "ns"))]}) == [("a", 1100, "ns")]
 
 
 def test_our_own_runs_export_and_are_recognised_when_imported_again():
     results = [Result(name="saxpy", value=0.5), Result(name="saxpy", metric="wall", value=0.75)]
-    run = Run(commit=Commit(sha="f" * 40), results=results)
+    run = Run(commit=Commit(sha="f" * 40), results=tuple(results))
     assert rendered(run) == [("saxpy", 0.5, "s"), ("saxpy - wall", 0.75, "s")]
     assert [again.id for again in read_data_js(render_data_js([run], URL), "data.js")] == [run.id]
 
@@ -148,7 +148,7 @@ def test_runs_come_oldest_first_with_ids_that_do_not_depend_on_their_neighbours(
 def test_a_commit_keeps_its_subject_and_no_address():
     [run] = imported(entry("cargo", ("a", 1, "ns/iter")))
     assert (run.commit.subject, run.commit.author) == ("Tile it", "dev")
-    assert "@" not in run.model_dump_json()
+    assert "@" not in repr(run)
 
 
 def test_a_file_that_an_editor_saved_reads_the_same():
@@ -164,6 +164,7 @@ def test_a_file_that_an_editor_saved_reads_the_same():
         (PREFIX + '{\n"entries": {"a": [', r"data.js:2:19: the JSON is cut short"),
         (PREFIX + '{\n<<<<<<< HEAD\n"entries": {}}', "data.js:2:1: invalid JSON at '<<<"),
         (PREFIX + '{"entries": {}}\n' + PREFIX + "{}", "more after the history's end"),
+        (json.dumps({"entries": {"a": [entry("go", *[("A", 1.7e308, "s/op")] * 2)]}}), "'A' has a figure"),
         (PREFIX + '{"entries": {"a": [{"date": 1}]}}', r"at entries\['a'\]\[0\].commit: it is missing"),
     ],
 )

@@ -127,7 +127,7 @@ def test_files_repeat_each_other_only_from_one_program_in_one_folder(write, tmp_
 def test_our_own_json_reads_back_whole_and_takes_a_suite_and_label(tmp_path):
     runs = read_runs([str(SAMPLES / "nvbench.json")])
     write_document(runs, path := tmp_path / "ours.json")
-    assert [run.model_dump() for run in read_runs([str(path)])] == [run.model_dump() for run in runs]
+    assert read_runs([str(path)]) == runs
     [renamed, _] = read_runs([str(path)], suite="Kernels", label="a100")
     assert (renamed.suite, renamed.testbed.id) == ("Kernels", f"a100@{runs[0].testbed.fingerprint}")
 

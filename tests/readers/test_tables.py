@@ -16,10 +16,8 @@ from tests.support.result_files import SAMPLES, read_results, values
     ],
 )
 def test_a_csv_as_spreadsheets_save_it_reads_like_a_clean_one(read, text):
-    assert read(text)["parse", "time"].model_dump(include={"value", "samples"}) == {
-        "value": 1250.5e-6,
-        "samples": (),
-    }
+    result = read(text)["parse", "time"]
+    assert (result.value, result.samples) == (1250.5e-6, ())
 
 
 def test_a_csv_appended_to_by_a_second_run_gives_samples():

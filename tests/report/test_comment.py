@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from bench.document import parse_document
 from bench.errors import InputError
-from bench.model import Baseline, Commit, Peak, Shard, Work
+from bench.model import Baseline, Commit, Method, Peak, Shard, Status, Work
 from bench.report.comment import COMMENT_LIMIT, Context, render
 from bench.report.merge import merge
 from bench.report.site.links import series_url
@@ -71,8 +71,11 @@ def comment(*runs, expected=(), limit=COMMENT_LIMIT, template=None, **context):
         ([case("b", "slower", 1.05), SLOWER], "🔴 2 benchmarks regressed, up to 3.00× slower"),
         ([case("a", "slower", metric="memory", unit="B")], "🔴 a memory is worse"),
         ([case("a", "faster", 0.8)], "🟢 a is 25% faster"),
-        ([case("a", status="wrong", message="y[3]"), SLOWER], "❌ 1 benchmark gave wrong results, 1 slower"),
-        ([case("a", status="timeout", message="120 s")], "❌ 1 benchmark timed out"),
+        (
+            [case("a", status=Status.WRONG, message="y[3]"), SLOWER],
+            "❌ 1 benchmark gave wrong results, 1 slower",
+        ),
+        ([case("a", status=Status.TIMEOUT, message="120 s")], "❌ 1 benchmark timed out"),
         ([case("a", "same", 1.0), case("b", "slower", 2.0, muted=True)], "✅ No regressions"),
         ([case("a", "unchanged")], "✅ No benchmarked code changed"),
         ([case("a", "unclear", 1.1)], "⚪ No clear change"),
@@ -90,7 +93,7 @@ def test_failures_come_first_then_what_got_worse_and_the_rest_is_folded():
     cases = [case("quiet", "same", 1.0), case("gain", "faster", 0.5), case("little", "slower", 1.05), SLOWER]
     cases += [case("creep", "same", 1.0, comparison={"drift": 1.2, "history_value": 1})]
     page = Page(
-        comment(run_of(*cases, case("broken", status="error", message="the build failed\nk.cl:3: no")))
+        comment(run_of(*cases, case("broken", status=Status.ERROR, message="the build failed\nk.cl:3: no")))
     )
 
     assert [row[0] for row in page.rows if row[0] != "Benchmark"] == [
@@ -130,7 +133,7 @@ def test_the_footer_names_the_device_the_base_and_the_age_of_the_baseline():
 
 
 def test_a_verdict_from_history_is_marked_among_paired_ones_and_a_closed_gate_is_said():
-    unpaired = case("b", "slower", 2.0, comparison={"method": "history", "fails": True})
+    unpaired = case("b", "slower", 2.0, comparison={"method": Method.HISTORY, "fails": True})
     page = Page(comment(run_of(SLOWER, unpaired)))
     assert [row[1].endswith("against history") for row in page.rows[1:]] == [False, True]
     assert "1 benchmark is over the limit that fails the job" in page.text()
@@ -163,7 +166,7 @@ def test_each_row_names_its_testbed_and_each_testbed_its_outcome():
 @pytest.mark.parametrize("limit", [5_000, COMMENT_LIMIT])
 def test_a_long_report_is_cut_by_importance_with_a_count_and_a_link(limit):
     quiet = [case(f"静か{number}", "same", 1.0) for number in range(900)]
-    run = run_of(*quiet, SLOWER, case("broken", status="wrong", message="y[3]"))
+    run = run_of(*quiet, SLOWER, case("broken", status=Status.WRONG, message="y[3]"))
     markdown = comment(run, limit=limit, site_url=SITE, run_url=RUN_URL)
     page = Page(markdown)
     shown = [row[0] for row in page.rows if row[0] != "Benchmark"]
@@ -181,11 +184,11 @@ def test_nothing_that_a_run_says_can_overflow_a_comment():
 
     runs = [
         run_of(
-            case(long(n), status="error", message=f"\n{long(n)}"),
-            case("b", "slower", 2.0, unit=long(n), notes=[long(n)]),
+            case(long(n), status=Status.ERROR, message=f"\n{long(n)}"),
+            case("b", "slower", 2.0, unit=long(n), notes=(long(n),)),
             label=long(n),
             device=long(n),
-            notes=[long(n)],
+            notes=(long(n),),
             shard=Shard(index=1, total=2),
         )
         for n in range(30)
@@ -197,11 +200,11 @@ def test_nothing_that_a_run_says_can_overflow_a_comment():
 
 def everywhere(text, several):
     tuned = [
-        case(f"{n}", value=n, benchmark=text, axes={text: n}, workload="w", notes=[text]) for n in (1, 2)
+        case(f"{n}", value=n, benchmark=text, axes={text: n}, workload="w", notes=(text,)) for n in (1, 2)
     ]
     cases = [
         case(text, "slower", 2.0, metric=f"{text}.", unit=text),
-        case("b", status="error", message=f"{text}\n."),
+        case("b", status=Status.ERROR, message=f"{text}\n."),
     ]
     fields = {"device": text, "notes": [text], "base": Commit(sha=text), "shard": Shard(index=1, total=2)}
     runs = [run_of(*cases, *tuned, label=f"{text}{n}", **fields) for n in range(1 + several)]

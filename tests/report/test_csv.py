@@ -3,7 +3,7 @@ import csv
 import pytest
 from hypothesis import given
 
-from bench.model import Peak, Work
+from bench.model import Peak, Status, Work
 from bench.report.csv import write_points, write_results
 from tests.support.awkward_text import awkward_text
 from tests.support.sample_runs import HEAD, case, run_of
@@ -17,7 +17,7 @@ def written(write, runs, path):
 
 def test_a_row_has_the_result_its_rates_its_verdict_and_its_axes(tmp_path):
     judged = case("a[n=4]", "slower", 2.0, value=0.1 + 0.2, axes={"n": 4}, work=Work(bytes=3))
-    run = run_of(judged, case("b", status="error", message="one\ntwo"), peak=Peak(bandwidth=20, fp32=1))
+    run = run_of(judged, case("b", status=Status.ERROR, message="one\ntwo"), peak=Peak(bandwidth=20, fp32=1))
     good, bad = written(write_results, [run], tmp_path / "r.csv")
 
     assert float(good["value"]) == 0.1 + 0.2

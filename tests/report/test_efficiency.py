@@ -1,6 +1,6 @@
 import pytest
 
-from bench.model import Peak, Result, Work
+from bench.model import Peak, Result, Status, Work
 from bench.report.efficiency import Bound, Roofline, best_configurations, roofline, speedup
 
 PEAK = Peak(bandwidth=100, fp32=1000, fp64=200, cache=64)
@@ -43,7 +43,7 @@ def test_each_size_gets_its_best_configuration_and_a_wrong_one_cannot_win():
             name=f"gemm{axes}", benchmark="gemm", axes=axes, workload=f"data{n}", checked=True, **fields
         )
 
-    results = [gemm(64, 8, value=2), gemm(64, 16, value=3), gemm(64, 32, status="wrong", message="no")]
+    results = [gemm(64, 8, value=2), gemm(64, 16, value=3), gemm(64, 32, status=Status.WRONG, message="no")]
     results += [gemm(512, 8, value=40), gemm(512, 16, value=10), gemm(1024, 8, value=90)]
 
     assert [(best.job, best.choice, best.tried, best.lead) for best in best_configurations(results)] == [

@@ -4,12 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bench.model import Run, Shard
+from bench import model
+from bench.model import Run, Shard, Status
 from bench.report.merge import Merged, merge
 from bench.report.outcome import Outcome
 from tests.support.sample_runs import NOW, case, run_of
 
-WRONG = case("a", status="wrong", message="y[3]")
+WRONG = case("a", status=Status.WRONG, message="y[3]")
 LATER = NOW + timedelta(hours=1)
 
 
@@ -68,8 +69,8 @@ def test_shards_that_fail_alike_are_all_named():
 
 
 def test_a_re_run_replaces_a_leg_that_could_not_even_start():
-    error, _ = case("suite", status="error", message="no device")
-    unstarted = Run(testbed={"label": "amd"}, results=[error], partial=True, attempt=1)
+    error, _ = case("suite", status=Status.ERROR, message="no device")
+    unstarted = Run(testbed=model.Testbed(label="amd"), results=(error,), partial=True, attempt=1)
     merged = merge([unstarted, run_of(case("a", "same", 1.0), label="amd", attempt=2)])
     assert Outcome.of(merged).verdict == "same"
 
@@ -93,7 +94,7 @@ def test_a_re_run_replaces_only_its_own_leg(device):
     other = run_of(WRONG, label="linux", device=device, leg="gpu", attempt=1)
     again = run_of(case("a", "same", 1.0), label="linux", leg="cpu", attempt=2)
     assert Outcome.of(merge([other, again])).verdict == "failed"
-    assert Outcome.of(merge([other, again.model_copy(update={"leg": "gpu"})])).verdict == "same"
+    assert Outcome.of(merge([other, again.replace(leg="gpu")])).verdict == "same"
 
 
 def test_a_case_that_another_shard_measured_is_not_removed():
@@ -112,7 +113,7 @@ def test_a_case_that_another_shard_measured_is_not_removed():
         ([case("a", "unclear", 1.0), case("b", "same", 1.0)], "unclear"),
         ([case("a", "incomparable"), case("b", "unchanged")], "incomparable"),
         ([case("a", "new"), case("b")], "new"),
-        ([case("a", status="skipped", message="no fp64")], "empty"),
+        ([case("a", status=Status.SKIPPED, message="no fp64")], "empty"),
     ],
 )
 def test_the_overall_verdict_is_the_weightiest(cases, verdict):

@@ -4,7 +4,7 @@ import re
 from hypothesis import given
 from rich.console import Console
 
-from bench.model import Peak, Work
+from bench.model import Peak, Status, Work
 from bench.report.terminal import print_runs
 from bench.report.text import lines, one_line
 from tests.support.awkward_text import awkward_text
@@ -48,13 +48,13 @@ def test_a_narrow_terminal_keeps_the_verdict_and_says_what_it_left_out():
 def test_only_a_kernel_without_a_check_is_called_unchecked():
     run = run_of(case("a", checked=False, workload="w"), case("b", workload="w"), case("c", checked=False))
     assert [line[0] for line in printed(run).splitlines() if "unchecked" in line] == ["a"]
-    assert "unchecked" not in printed(run.model_copy(update={"tool": "go"}))
+    assert "unchecked" not in printed(run.replace(tool="go"))
 
 
 def test_a_failure_has_its_whole_message_and_a_note_comes_once():
     log = "\n".join(f"line {number} " + "x" * 200 for number in range(300))
-    noted = [case(f"k{number}", notes=["near the launch floor"]) for number in range(5)]
-    text = printed(run_of(case("a", status="error", message=log), *noted))
+    noted = [case(f"k{number}", notes=("near the launch floor",)) for number in range(5)]
+    text = printed(run_of(case("a", status=Status.ERROR, message=log), *noted))
 
     assert all(line in text for line in log.splitlines())
     assert text.count("near the launch floor") == 1
@@ -80,7 +80,7 @@ def test_a_stream_that_cannot_show_our_signs_still_gets_the_table():
 def test_text_is_never_markup_or_an_escape(text):
     text = f"<{text}>"
     run = run_of(
-        case(text, statistic=text), case("b", status="error", message=text), device=text, notes=[text]
+        case(text, statistic=text), case("b", status=Status.ERROR, message=text), device=text, notes=(text,)
     )
     output = printed(run)
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from bench import model
 from bench.history.files import Folder
-from bench.model import Comparison, Result, Run
+from bench.model import Comparison, Method, Result, Run, Status, Verdict
 from bench.report.site import SiteOptions
 from bench.report.site.build import rebuild
 from bench.report.site.overview import Row
@@ -25,7 +25,7 @@ def run(number, *results, device="Test CPU", driver="1", label="", late=0, **fie
         "commit": head,
         "measured_at": head.date + timedelta(minutes=late),
         "testbed": model.Testbed(label=label, facts=facts),
-        "results": [r if isinstance(r, Result) else case("k", r) for r in results],
+        "results": tuple(r if isinstance(r, Result) else case("k", r) for r in results),
     }
     return Run(**defaults | fields)
 
@@ -35,7 +35,7 @@ def case(name, value=1.0, **fields):
 
 
 def wrong(name, message="out[3] is 1, expected 2"):
-    return Result(name=name, status="wrong", message=message)
+    return Result(name=name, status=Status.WRONG, message=message)
 
 
 def runs_of(values, start=0, **fields):
@@ -44,9 +44,14 @@ def runs_of(values, start=0, **fields):
 
 def paired(number, value, ratio, verdict, **fields):
     found = Comparison(
-        name="k", method="paired", verdict=verdict, ratio=ratio, low=ratio / 1.01, high=ratio * 1.01
+        name="k",
+        method=Method.PAIRED,
+        verdict=Verdict(verdict),
+        ratio=ratio,
+        low=ratio / 1.01,
+        high=ratio * 1.01,
     )
-    return run(number, value, base=commit(number - 1), comparisons=[found], **fields)
+    return run(number, value, base=commit(number - 1), comparisons=(found,), **fields)
 
 
 def build(folder, runs, options=OPTIONS):

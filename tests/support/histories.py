@@ -10,7 +10,7 @@ from bench.model import Commit, Result, Run
 
 def stored(*results, sha=None, parents=(), **fields):
     """A run of its own commit. A bare number is the time of the case `k`."""
-    results = [r if isinstance(r, Result) else Result(name="k", value=r) for r in results]
+    results = tuple(r if isinstance(r, Result) else Result(name="k", value=r) for r in results)
     return Run(commit=Commit(sha=sha or uuid.uuid4().hex, parents=parents), results=results, **fields)
 
 

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from bench import model
-from bench.model import Commit, Comparison, Result, Run
+from bench.model import Commit, Comparison, Method, Result, Run, Verdict
 
 NOW = datetime(2026, 3, 10, 12, tzinfo=UTC)
 BASE = Commit(sha="b" * 40, subject="Tile the loop")
@@ -13,16 +13,17 @@ HEAD = Commit(sha="c" * 40, subject="Unroll it")
 def case(name, verdict=None, ratio=None, *, comparison=None, **result):
     """A result, with a paired comparison where a verdict is given."""
     defaults = {} if "status" in result else {"value": 0.001 * (ratio or 1), "checked": True}
-    fields = {"name": name, "metric": result.get("metric", "time"), "method": "paired", "verdict": verdict}
+    fields = {"name": name, "metric": result.get("metric", "time"), "method": Method.PAIRED}
     if ratio:
         fields |= {"ratio": ratio, "low": ratio * 0.99, "high": ratio * 1.01, "base_value": 0.001}
-    return Result(name=name, **defaults | result), verdict and Comparison(**fields | (comparison or {}))
+    compared = verdict and Comparison(verdict=Verdict(verdict), **fields | (comparison or {}))
+    return Result(name=name, **defaults | result), compared
 
 
 def run_of(*cases, label="", device="Test CPU", **fields):
     return Run(
         testbed=model.Testbed(label=label, facts={"device": device}),
-        results=[result for result, _ in cases if result],
-        comparisons=[comparison for _, comparison in cases if comparison],
+        results=tuple(result for result, _ in cases if result),
+        comparisons=tuple(comparison for _, comparison in cases if comparison),
         **{"measured_at": NOW} | fields,
     )

@@ -29,7 +29,7 @@ def run_at(number: int, series: int = 1, samples: int = 0, **fields: Any) -> Run
     defaults = {
         "commit": Commit(sha=sha(number), subject=f"Change {number}", parents=(sha(number - 1),)),
         "measured_at": START + timedelta(hours=4 * number),
-        "results": results,
+        "results": tuple(results),
     }
     return Run(**defaults | fields)
 

@@ -98,21 +98,18 @@ class Contender:
         )
         means = [sample.mean for sample in self.samples[row.key] if sample.mean is not None]
         mean = statistics.fmean(means) if means else None
-        summary = {"value": median, "low": low, "high": high, "samples": tuple(values), "mean": mean}
-        return row.model_copy(update=summary)
+        return row.replace(value=median, low=low, high=high, samples=tuple(values), mean=mean)
 
     def _placed(self, row: Result) -> Result:
         """The result under the case's name, so that two programs' benchmarks never share one."""
         program = self.program
-        return row.model_copy(
-            update={
-                "name": qualified(program.name, row.name),
-                "benchmark": qualified(program.benchmark, row.benchmark or row.name),
-                "axes": program.axes | row.axes,
-                "tolerance": program.tolerance,
-                "muted": program.muted,
-                "renamed_from": program.renamed_from and qualified(program.renamed_from, row.name),
-            }
+        return row.replace(
+            name=qualified(program.name, row.name),
+            benchmark=qualified(program.benchmark, row.benchmark or row.name),
+            axes=program.axes | row.axes,
+            tolerance=program.tolerance,
+            muted=program.muted,
+            renamed_from=program.renamed_from and qualified(program.renamed_from, row.name),
         )
 
 

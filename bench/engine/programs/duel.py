@@ -72,7 +72,7 @@ class Series:
         if self.settled and self.crossings == self.crossings[:1] * self.rounds:
             verdict = {math.inf: Verdict.SLOWER, 0.0: Verdict.FASTER}.get(self.crossings[0], verdict)
         comparison = without_ratio(*result.key, verdict, "no ratio: the change meets or crosses zero")
-        return comparison.model_copy(update={"base_value": statistics.median(base_values)})
+        return comparison.replace(base_value=statistics.median(base_values))
 
 
 @dataclass

@@ -10,15 +10,18 @@ from typing import Any
 
 from pydantic import Field, ValidationError
 
+from bench.errors import InputError
 from bench.limits import check_size
 from bench.model import Commit, Run
 from bench.readers.datajs.series import Point, to_rows
 from bench.readers.kinds import Shape
 from bench.readers.results import to_results
-from bench.readers.source import Source
+from bench.readers.source import Source, invalid
 
 PREFIX = "window.BENCHMARK_DATA = "
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+Document = dict[str, Any]
 
 _PREFIX = re.compile(r"\s*+(?:window\.BENCHMARK_DATA\s*+=\s*+)?")
 _YEAR_9000 = 221_845_392_000_000
@@ -49,29 +52,13 @@ class _File(Shape):
 
 
 def read_data_js(content: bytes, origin: str) -> list[Run]:
-    """Every run of every suite, oldest first. An entry keeps its id while others come and go around it."""
+    return runs_in(parse_data_js(content, origin), origin)
+
+
+def parse_data_js(content: bytes, origin: str) -> Document:
+    """The file's JSON, whose `entries` are lists by suite."""
     check_size(len(content), origin)
     source = Source(content, origin)
-    runs = []
-    seen: Counter[str] = Counter()
-    for suite, entries in _entries(source).items():
-        for index in range(len(entries)):
-            try:
-                entry = _Entry.model_validate(entries[index])
-                entries[index] = None  # Otherwise the whole history would be in memory twice.
-                figures = [(point.name, point.value) for point in entry.benches]
-                identity = hashlib.sha256(
-                    json.dumps([suite, entry.commit.id, entry.date, figures]).encode()
-                ).hexdigest()
-                seen[identity] += 1
-                digest = hashlib.sha256(f"{identity}{seen[identity]}".encode()).hexdigest()
-                runs.append(_run(entry, suite, entry.run_id or digest[:32]))
-            except ValidationError as error:
-                raise source.invalid(error, f"entries[{suite!r}][{index}]") from None
-    return sorted(runs, key=lambda run: run.measured_at)
-
-
-def _entries(source: Source) -> dict[str, list[Any]]:
     prefix = _PREFIX.match(source.text)
     start = prefix.end() if prefix else 0
     if not source.text.startswith("{", start):
@@ -80,11 +67,36 @@ def _entries(source: Source) -> dict[str, list[Any]]:
         document, end = source.decode(source.text, start)
         if source.text[end:].strip() not in ("", ";"):
             raise json.JSONDecodeError("There is more after the history's end", source.text, end)
-        return _File.model_validate(document).entries
+        _File.model_validate(document)
     except json.JSONDecodeError as error:
         raise source.syntax_error(error) from None
     except ValidationError as error:
-        raise source.invalid(error) from None
+        raise invalid(origin, error) from None
+    return dict(document)
+
+
+def runs_in(document: Document, origin: str) -> list[Run]:
+    """Every run of every suite, oldest first. An entry keeps its id while others come and go around it."""
+    runs = []
+    seen: Counter[str] = Counter()
+    for suite, entries in document["entries"].items():
+        for index, fields in enumerate(entries):
+            place = f"entries[{suite!r}][{index}]"
+            try:
+                entry = _Entry.model_validate(fields)
+                figures = [(point.name, point.value) for point in entry.benches]
+                identity = _digest(json.dumps([suite, entry.commit.id, entry.date, figures]))
+                seen[identity] += 1
+                runs.append(_run(entry, suite, entry.run_id or _digest(f"{identity}{seen[identity]}")[:32]))
+            except ValidationError as error:
+                raise invalid(origin, error, place) from None
+            except ValueError as error:
+                raise InputError(f"{origin}: at {place}: {error}") from None
+    return sorted(runs, key=lambda run: run.measured_at)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _run(entry: _Entry, suite: str, run_id: str) -> Run:

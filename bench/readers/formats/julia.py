@@ -10,7 +10,7 @@ from pydantic import Field, ValidationError
 
 from bench.readers.kinds import JsonFormat, Number, Shape, first, has
 from bench.readers.rows import Row, machine, numbered
-from bench.readers.source import Source
+from bench.readers.source import Source, invalid
 
 ESTIMATE = "estimate"
 """The file doesn't say whether a TrialEstimate is a minimum, a median or a mean."""
@@ -70,7 +70,7 @@ def _walk(node: Any, case: Row, source: Source) -> Iterator[Row]:
             # A result saved outside any group has no name, and its file's name often holds a date.
             yield from _figures(case._replace(name=case.name or "benchmark"), kind, fields)
     except ValidationError as error:
-        raise source.invalid(error, place) from None
+        raise invalid(source.origin, error, place) from None
 
 
 def _figures(case: Row, kind: str, fields: Any) -> Iterator[Row]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from bench.model import TIME, Peak, Result, Work
+from bench.model import TIME, Result
 from bench.report.efficiency import roofline
 from bench.report.site.chunks import RunTable
 from bench.report.site.overview import Current
@@ -32,10 +32,9 @@ def plottable(current: Iterable[Current]) -> Iterator[Current]:
 
 
 def case(series: Current, runs: RunTable) -> Case:
-    _, run, point = series.track.last
-    work = Work.model_validate(dict(point.traits.work or ()))
-    result = Result(name=series.key[0], value=point.value, work=work)
-    place = roofline(result, Peak.model_validate(run.peak) if run.peak else None)
+    run, point = series.track.last.run, series.track.last.point
+    result = Result(name=series.key[0], value=point.value, work=point.traits.work)
+    place = roofline(result, run.peak)
     return Case(
         result.name,
         runs.number(run),

@@ -42,14 +42,15 @@ def worsening(factor: float, point: Point) -> float:
 
 
 def _paired(track: Track) -> Iterator[Change]:
-    for _, run, point in track.commits:
-        if point.verdict in _FINDINGS and point.paired and point.ratio and run.base:
-            yield Change(point.ratio, "paired", run.base, run)
+    for seen in track.commits:
+        point = seen.point
+        if point.verdict in _FINDINGS and point.paired and point.ratio and seen.run.base:
+            yield Change(point.ratio, "paired", seen.run.base, seen.run)
 
 
 def _steps(track: Track) -> Iterator[Change]:
     for at, factor in track.shifts:
-        before, (_, run, point) = track.commits[at - 1].run, track.commits[at]
+        before, run, point = track.commits[at - 1].run, track.commits[at].run, track.commits[at].point
         # A paired verdict on the same two commits knows better: the step may be the runner's.
         overruled = point.paired and run.base == before.sha and point.verdict != Verdict.UNCLEAR
         if not overruled and point.traits.better != Better.UNKNOWN:

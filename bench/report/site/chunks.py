@@ -7,10 +7,12 @@ import math
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from msgspec.structs import astuple
 
 from bench.report.site.points import Column, Key, Machine, Point, RunInfo, Traits
-from bench.report.site.storage import UnusableError, decode, digest, encode, packed
+from bench.report.site.storage import UnusableError, as_records, decode, digest, encode, packed
 
 CHUNK_RUNS = 64
 TILE_SERIES = 64
@@ -95,14 +97,11 @@ def decode_chunk(folder: str, chunk: Chunk, found: Mapping[str, bytes]) -> list[
     if digest(paths, found) != chunk.digest:
         raise UnusableError(f"a file in {folder} is missing or damaged")
     table = decode(paths[0], found)
-    machines = [Machine(*map(_frozen, fields)) for fields in table["machines"]]
-    columns = [
-        Column(RunInfo(date, measured, run_id, machines[number], *map(_frozen, fields)), {})
-        for date, measured, run_id, number, *fields in table["runs"]
-    ]
+    runs = [[*run[:3], table["machines"][run[3]], *run[4:]] for run in table["runs"]]
+    columns = [Column(run, {}) for run in as_records(runs, list[RunInfo], paths[0])]
     for path in paths[1:]:
         tile = decode(path, found)
-        traits = [Traits(*map(_frozen, fields)) for fields in tile["traits"]]
+        traits = as_records(tile["traits"], list[Traits], path)
         for name, metric, points, *_ in tile["series"]:
             key = name, metric
             for position, number, *fields in points:
@@ -117,13 +116,8 @@ def _encode_tile(
     rows = []
     for key, points in series.items():
         numbered = [
-            (position, traits.setdefault(point.traits, len(traits)), *packed(point)[1:])
+            (position, traits.setdefault(point.traits, len(traits)), *packed(astuple(point)[1:]))
             for position, point in points
         ]
         rows.append(packed((*key, numbered, steps.get(key))))
     return encode(path, traits=[packed(fields) for fields in traits], series=rows)
-
-
-def _frozen(value: Any) -> Any:
-    """JSON has turned our tuples into lists."""
-    return tuple(map(_frozen, value)) if isinstance(value, list) else value

@@ -5,17 +5,17 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 
-from pydantic import ValidationError
+import msgspec
 
 from bench.model import Record
 from bench.report.site import SiteOptions
-from bench.report.site.storage import DATA, UnusableError, decode, encode
+from bench.report.site.storage import DATA, as_records, decode, encode
 
 INDEX = f"{DATA}/index.js"
 _DORMANT_AFTER_MS = 90 * 24 * 3600 * 1000
 
 
-class Pages(Record):
+class Pages(Record, frozen=True, omit_defaults=False):
     """How many files each of a stream's lists takes."""
 
     series: int = 0
@@ -23,7 +23,7 @@ class Pages(Record):
     cases: int = 0
 
 
-class Stream(Record):
+class Stream(Record, frozen=True):
     """The runs of one suite under one testbed label."""
 
     suite: str
@@ -46,16 +46,13 @@ class Stream(Record):
 
 
 def decode_index(found: Mapping[str, bytes]) -> list[Stream]:
-    try:
-        return [Stream.model_validate(fields) for fields in decode(INDEX, found)["streams"]]
-    except (KeyError, TypeError, ValidationError) as error:
-        raise UnusableError(f"{INDEX} is damaged") from error
+    return as_records(decode(INDEX, found).get("streams"), list[Stream], INDEX)
 
 
 def encode_index(streams: list[Stream], options: SiteOptions) -> dict[str, bytes]:
     awake = {stream.id for stream in active(streams)}
     listed = [
-        {"id": stream.id, "dormant": stream.id not in awake, **stream.model_dump()}
+        {"id": stream.id, "dormant": stream.id not in awake, **msgspec.structs.asdict(stream)}
         for stream in sorted(streams, key=lambda stream: (stream.suite, stream.label))
     ]
     return encode(INDEX, streams=listed, **asdict(options))

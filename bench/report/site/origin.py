@@ -4,9 +4,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from bench.errors import InputError
-from bench.history import datajs
 from bench.history.files import Folder
 from bench.history.layout import DATA_JS
+from bench.readers.datajs import parse_data_js
 from bench.readers.files import read_limited
 from bench.report.site.index import INDEX
 from bench.report.site.storage import UnusableError, decode
@@ -17,7 +17,7 @@ def repository_of(source: Path) -> str | None:
     with suppress(UnusableError):
         if url := decode(INDEX, Folder(source).read([INDEX])).get("repository_url"):
             return str(url)
-    with suppress(InputError, ValueError):
-        document = datajs.parse(read_limited(source / DATA_JS if source.is_dir() else source))
+    with suppress(InputError):
+        document = parse_data_js(read_limited(source / DATA_JS if source.is_dir() else source), DATA_JS)
         return str(document.get("repoUrl") or "") or None
     return None

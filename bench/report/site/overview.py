@@ -110,6 +110,8 @@ def _newest(tracks: Sequence[Track]) -> list[Track]:
 
 def _changes_of(track: Track, siblings: Sequence[Track], recent: set[str]) -> list[Change]:
     """The track's own changes, and the paired ones of commits that happened to get another runner."""
+    if len(siblings) == 1:
+        return recent_changes(track, recent)
     own = {seen.run.commit for seen in track.commits}
     borrowed = {
         change.after.commit: change
@@ -122,7 +124,7 @@ def _changes_of(track: Track, siblings: Sequence[Track], recent: set[str]) -> li
 
 
 def row(series: Current, runs: RunTable) -> Row:
-    _, run, point = series.track.last
+    run, point = series.track.last.run, series.track.last.point
     values = series.track.values[-RECENT_COMMITS:]
     changes = [(rounded(c.ratio, 5), c.evidence, c.before, runs.number(c.after)) for c in series.changes]
     return Row(

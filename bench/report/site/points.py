@@ -1,10 +1,12 @@
-"""What the charts keep of a run. Plain tuples, because one update handles some 60,000 points."""
+"""What the charts keep of a run. One update may handle a million points."""
 
 import zlib
 from functools import lru_cache
 from typing import NamedTuple, overload
 
-from bench.model import Comparison, Method, Result, Run, Verdict
+from msgspec import Struct
+
+from bench.model import Comparison, Method, Peak, Result, Run, Verdict, Work
 
 _TEXT_LIMIT = 240
 
@@ -33,7 +35,7 @@ class RunInfo(NamedTuple):
     base: str | None = None
     shard: tuple[int, int] | None = None
     partial: bool | None = None
-    peak: dict[str, float] | None = None
+    peak: Peak | None = None
 
     @property
     def order(self) -> tuple[int, int, str]:
@@ -54,7 +56,7 @@ class Traits(NamedTuple):
     workload: str | None = None
     benchmark: str | None = None
     axes: tuple[tuple[str, int | float | str], ...] | None = None
-    work: tuple[tuple[str, float], ...] | None = None
+    work: Work | None = None
     muted: bool | None = None
     renamed_from: str | None = None
     unchecked: bool | None = None
@@ -64,7 +66,7 @@ _shared_traits = lru_cache(maxsize=1 << 15)(Traits)
 """One copy for all the points of a series."""
 
 
-class Point(NamedTuple):
+class Point(Struct, frozen=True, gc=False):
     traits: Traits
     value: float | None = None
     low: float | None = None
@@ -115,7 +117,7 @@ def _run_info(run: Run) -> RunInfo:
         base=run.base.sha if run.base else None,
         shard=(run.shard.index, run.shard.total) if run.shard else None,
         partial=run.partial or None,
-        peak=run.peak.model_dump(exclude_none=True) if run.peak else None,
+        peak=run.peak,
     )
     if commit is None:
         return info
@@ -131,7 +133,7 @@ def _point(result: Result, comparison: Comparison | None) -> Point:
         result.workload,
         result.benchmark,
         tuple(result.axes.items()) if result.axes else None,
-        tuple(result.work.model_dump(exclude_defaults=True).items()) if result.work else None,
+        result.work,
         result.muted or None,
         result.renamed_from,
         bool(measured and result.workload and not result.checked) or None,
@@ -149,8 +151,8 @@ def _judgement(
     match comparison:
         case Comparison(method=Method.PAIRED, verdict=Verdict.UNCHANGED):
             return Verdict.UNCHANGED, 1.0, 1.0, 1.0
-        case Comparison(method=Method.PAIRED, ratio=float(ratio), low=float(low), high=float(high)):
+        case Comparison(method=Method.PAIRED, ratio=ratio, low=low, high=high) if ratio and low and high:
             return comparison.verdict, rounded(ratio, 5), rounded(low, 5), rounded(high, 5)
-        case Comparison(verdict=Verdict.SLOWER | Verdict.FASTER, ratio=float(ratio)):
+        case Comparison(verdict=Verdict.SLOWER | Verdict.FASTER, ratio=ratio) if ratio:
             return comparison.verdict, rounded(ratio, 5), None, None
     return None, None, None, None

@@ -48,4 +48,4 @@ def _tunings(runs: Sequence[Run]) -> list[dict[str, object]]:
 
 def _as_one_moment(runs: Sequence[Run]) -> list[Run]:
     """Without a common commit, the second device's run would pass for the successor of the first's."""
-    return [run.model_copy(update={"commit": run.commit or _WORKING_TREE}) for run in runs]
+    return [run.replace(commit=run.commit or _WORKING_TREE) for run in runs]

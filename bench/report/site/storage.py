@@ -1,17 +1,20 @@
 """The site's data files. They are scripts, because a page opened from disk may not fetch JSON."""
 
 import hashlib
-import json
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
-from bench.compact_json import dump
+import msgspec
+
+from bench.compact_json import UNREADABLE, dump
 from bench.history.files import Files
 
-VERSION = 1
+VERSION = 2
 # Jekyll drops names that start with `_`, `.` or `#`, so no path holds anything that a user chose.
 FOLDER = "kernelwatch"
 DATA = f"{FOLDER}/data"
+
+T = TypeVar("T")
 
 
 class UnusableError(Exception):
@@ -25,12 +28,19 @@ def encode(path: str, **content: object) -> dict[str, bytes]:
 
 def decode(path: str, found: Mapping[str, bytes]) -> dict[str, Any]:
     try:
-        content = json.loads(found[path].removeprefix(_opening(path)).removesuffix(b");\n"))
-    except (KeyError, ValueError) as error:
+        content = msgspec.json.decode(found[path].removeprefix(_opening(path)).removesuffix(b");\n"))
+    except (KeyError, *UNREADABLE) as error:
         raise UnusableError(f"{path} is missing or damaged") from error
     if not isinstance(content, dict) or content.get("version") != VERSION:
         raise UnusableError(f"{path} is of another version")
     return content
+
+
+def as_records(content: object, kind: type[T], path: str) -> T:
+    try:
+        return msgspec.convert(content, kind)
+    except msgspec.ValidationError as error:
+        raise UnusableError(f"{path} is damaged") from error
 
 
 def _opening(path: str) -> bytes:

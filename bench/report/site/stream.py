@@ -128,7 +128,7 @@ class Extension:
         )
         paths = head_paths(stream)
         self._draft.write(encode(paths[0], chunks=self._chunks, renames=sorted(self._renames.items())))
-        return stream.model_copy(update={"digest": digest(paths, self._draft.read(paths))})
+        return stream.replace(digest=digest(paths, self._draft.read(paths)))
 
     def _write_pages(
         self, kind: str, items: Sequence[Item], to_row: Callable[[Item, RunTable], Sequence[object]]

@@ -6,12 +6,15 @@ from dataclasses import dataclass, field
 from statistics import median
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from bench.compare.changepoints import steps_in_each
+from bench.compare.ratios import storable
 from bench.model import UNKNOWN_FINGERPRINT
 from bench.report.site.points import Column, Key, Point, RunInfo
 
 
-class Sighting(NamedTuple):
+class Sighting(Struct, frozen=True, gc=False):
     position: int
     """Of the run, among those that were split."""
     run: RunInfo
@@ -67,14 +70,14 @@ def split(columns: Sequence[Column]) -> dict[Key, list[Track]]:
     tracks = [track for own in found.values() for track in own]
     for track, steps in zip(tracks, steps_in_each([track.values for track in tracks]), strict=True):
         shifts = (Shift(step.index, step.after / step.before) for step in steps if step.before)
-        track.shifts.extend(shift for shift in shifts if shift.factor > 0)
+        track.shifts.extend(shift for shift in shifts if storable(shift.factor))
     return found
 
 
 def _tracks(sightings: Sequence[Sighting]) -> Iterator[Track]:
     setups = [
-        (run.machine.fingerprint, run.branch, point.traits.workload, point.traits.unit)
-        for _, run, point in sightings
+        (seen.run.machine.fingerprint, seen.run.branch, seen.point.traits.workload, seen.point.traits.unit)
+        for seen in sightings
     ]
     groups = [sightings]
     if len(set(setups)) > 1:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bench.model import Comparison, Shard
+from bench.model import Better, Comparison, Method, Shard, Verdict
 from evaluation.simulated_project import commit
 from tests.support.charted_runs import build, case, paired, rows, run, runs_of, wrong
 
@@ -23,7 +23,9 @@ def test_a_step_is_a_regression_with_its_commit_range(overview):
 
 
 def test_a_falling_rate_is_a_regression(overview):
-    (row,) = overview(runs_of([case("k", value, unit="1/s", better="higher") for value in [8] * 8 + [4] * 8]))
+    (row,) = overview(
+        runs_of([case("k", value, unit="1/s", better=Better.HIGHER) for value in [8] * 8 + [4] * 8])
+    )
     assert findings(row) == [(2, "step", commit(7).sha)]
 
 
@@ -70,7 +72,7 @@ def test_a_paired_verdict_counts_at_once_and_whichever_runner_came_next(overview
 
 
 def test_a_verdict_against_history_counts_until_it_is_a_step(overview):
-    slower = [Comparison(name="k", method="history", verdict="slower", ratio=2)]
+    slower = [Comparison(name="k", method=Method.HISTORY, verdict=Verdict.SLOWER, ratio=2)]
     for after, evidence in ((2, "history"), (4, "step")):
         (row,) = overview(runs_of([1] * 8) + runs_of([2] * after, start=8, comparisons=slower))
         assert findings(row) == [(2, evidence, commit(7).sha)]

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bench.history.files import Folder
-from bench.model import Shard
+from bench.model import Better, Shard
 from bench.report.site import SiteOptions, chunks, stream, update
 from tests.support.charted_runs import OPTIONS, build, case, contents, rows, run, runs_of, wrong
 
@@ -109,7 +109,7 @@ def test_many_testbeds_share_three_reads(tmp_path):
     [
         lambda path: path.unlink(),
         lambda path: path.write_bytes(path.read_bytes()[:-20]),
-        lambda path: path.write_text(path.read_text().replace('"version":1', '"version":2')),
+        lambda path: path.write_text(path.read_text().replace('"version":', '"version":9')),
     ],
     ids=["missing", "cut short", "another version"],
 )
@@ -151,7 +151,7 @@ def test_no_path_is_one_that_jekyll_skips_or_that_a_user_chose(tmp_path):
 
 
 def test_values_at_the_ends_of_the_floats_are_charted(tmp_path):
-    build(tmp_path, [run(n, case("k", 1e300 if n < 8 else 1e-300, better="higher")) for n in range(16)])
+    build(tmp_path, [run(n, case("k", 1e300 if n < 8 else 1e-300, better=Better.HIGHER)) for n in range(16)])
     assert rows(tmp_path)[0].value == 1e-300
 
 
