@@ -4,8 +4,11 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
+
+from tests.support.repositories import git
 
 ROOT = Path(__file__).parents[2]
 
@@ -15,28 +18,22 @@ def call(*command, cwd):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-@pytest.fixture(scope="module")
-def programs(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("environment")
-    call(sys.executable, "-m", "venv", folder, cwd=folder)
-    return folder / "bin"
-
-
-def wheel(folder):
-    call(sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", folder, cwd=ROOT)
-    return next(folder.glob("*.whl"))
-
-
-def git_url(_folder):
+@pytest.fixture(autouse=True)
+def _in_a_checkout():
     if not (ROOT / ".git").exists():
         pytest.skip("not a git checkout")
-    return f"git+{ROOT.as_uri()}"
 
 
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_an_installed_copy_runs_the_quick_suite_and_draws_its_report(source, programs, tmp_path):
-    call(programs / "pip", "uninstall", "--yes", "kernelwatch", cwd=tmp_path)
-    call(programs / "pip", "install", "--no-compile", source(tmp_path), cwd=tmp_path)
+def test_the_wheel_holds_every_file_of_the_package(tmp_path):
+    call(sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", tmp_path, cwd=ROOT)
+    with ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        assert set(wheel.namelist()) >= set(git(ROOT, "ls-files", "bench").splitlines())
+
+
+def test_a_copy_installed_from_git_runs_the_quick_suite_and_draws_its_report(tmp_path):
+    call(sys.executable, "-m", "venv", "environment", cwd=tmp_path)
+    programs = tmp_path / "environment" / "bin"
+    call(programs / "pip", "install", "--no-compile", f"git+{ROOT.as_uri()}", cwd=tmp_path)
     # Workers write no bytecode, and would each compile NumPy again.
     call(programs / "python", "-c", "import bench.engine.worker.sampling, numpy.random", cwd=tmp_path)
 
