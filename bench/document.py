@@ -5,7 +5,7 @@ It also carries results from a `measure` job to a `report` job, so what is read 
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -42,14 +42,15 @@ class _Document(Record, frozen=True):
 
 
 def to_document(runs: Sequence[Run]) -> dict[str, Any]:
-    return {"version": VERSION, **_sections(runs)}
+    return {"version": VERSION} | {section: list(entries) for section, entries in _sections(runs).items()}
 
 
-def _sections(runs: Sequence[Run]) -> dict[str, list[dict[str, Any]]]:
+def _sections(runs: Sequence[Run]) -> dict[str, Iterator[dict[str, Any]]]:
+    owned = [(run, {"testbed": run.testbed.id, "run": run.id}) for run in runs]
     return {
-        "results": [_entry(result, run) | _rates(result) for run in runs for result in run.results],
-        "comparisons": [_entry(comparison, run) for run in runs for comparison in run.comparisons],
-        "runs": [_with_defaults(run, "results", "comparisons") for run in runs],
+        "results": (_entry(one, owner | _rates(one)) for run, owner in owned for one in run.results),
+        "comparisons": (_entry(one, owner) for run, owner in owned for one in run.comparisons),
+        "runs": (_with_defaults(run, "results", "comparisons") for run in runs),
     }
 
 
@@ -99,9 +100,9 @@ def parse_document(data: object, origin: str) -> list[Run]:
     ]
 
 
-def _entry(entry: Result | Comparison, run: Run) -> dict[str, Any]:
+def _entry(entry: Result | Comparison, more: Mapping[str, object]) -> dict[str, Any]:
     fields = {field: getattr(entry, field) for field in _ALWAYS_WRITTEN[type(entry)]}
-    return {**fields, **msgspec.to_builtins(entry), "testbed": run.testbed.id, "run": run.id}
+    return {**fields, **msgspec.to_builtins(entry), **more}
 
 
 def _with_defaults(record: Record, *left_out: str) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 import click
@@ -112,23 +113,29 @@ def timed_report(project: Project, trigger: Trigger, runs: Iterable[Run], cases:
     return Cost(seconds, int(ended.log.split()[-1]) * 1024 / 1e6, parsed - start)
 
 
-def rows(cases: int, legs: int, stored: int) -> Iterator[Row]:
+def rows(cases: int, legs: int, stored: int, rounds: int) -> Iterator[Row]:
     noise = random.Random(0)
+    costs: dict[str, list[Cost]] = {"a push": [], "a pull request": []}
     with tempfile.TemporaryDirectory() as root, GitServer(Path(root)) as server, FakeGitHub() as github:
         server.create(github.repository)
         origin = str(server.folder(github.repository))
         project = WeighedProject(Path(root), origin, github.repository, server.url, github.url, github.token)
         fill(project, server, stored, lambda _, sha: leg_runs(legs, cases, sha, noise))
-        push = project.push({"version": "pushed"})
-        costs = {"a push": timed_report(project, push, leg_runs(legs, cases, push.sha, noise), cases)}
-        pull = project.propose({"version": "proposed"})
-        github.add_pull(1, head := pull.payload["pull_request"]["head"]["sha"])
-        costs["a pull request"] = timed_report(project, pull, leg_runs(legs, cases, head, noise), cases)
+        for number in range(rounds):
+            push = project.push({"version": str(number)})
+            costs["a push"].append(timed_report(project, push, leg_runs(legs, cases, push.sha, noise), cases))
+            pull = project.propose({"proposal": str(number)})
+            github.add_pull(1, head := pull.payload["pull_request"]["head"]["sha"])
+            costs["a pull request"].append(
+                timed_report(project, pull, leg_runs(legs, cases, head, noise), cases)
+            )
         [comment] = github.comments
 
     title = f"{cases:,} cases from {legs} legs, {stored} commits stored"
-    for event, (seconds, megabytes, parsing) in costs.items():
-        took = f"{seconds:.1f} s (parsing alone: {parsing:.2f} s)"
+    for event, measured in costs.items():
+        times, sizes, floors = zip(*measured, strict=True)
+        seconds, megabytes = median(times), max(sizes)
+        took = f"{seconds:.1f} s ({min(times):.1f}–{max(times):.1f}; parsing alone: {median(floors):.2f} s)"
         yield f"{title}: {event}", f"≤ {_SECONDS} s", took, seconds <= _SECONDS
         yield f"{title}: its memory", f"≤ {_MEGABYTES} MB", f"{megabytes:.0f} MB", megabytes <= _MEGABYTES
     length = len(comment["body"])
@@ -146,9 +153,10 @@ def rows(cases: int, legs: int, stored: int) -> Iterator[Row]:
     show_default=True,
     help="Commits whose legs are all in the history already. May be repeated.",
 )
-def main(cases: int, legs: int, stored: tuple[int, ...]) -> None:
+@click.option("--rounds", default=3, show_default=True, help="The median time and the most memory count.")
+def main(cases: int, legs: int, stored: tuple[int, ...], rounds: int) -> None:
     collect_seldom()
-    print_table(row for commits in stored for row in rows(cases // legs * legs, legs, commits))
+    print_table(row for commits in stored for row in rows(cases // legs * legs, legs, commits, rounds))
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from bench.report.comment import COMMENT_LIMIT, SUMMARY_LIMIT, Context, render
 from bench.report.csv import write_results
 from bench.report.merge import Merged
 from bench.report.outcome import Outcome
-from bench.report.terminal import print_runs
+from bench.report.terminal import print_report
 from bench.report.text import clip, prose
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class Reporter:
     def log_table(self) -> None:
         table = io.StringIO()
         console = Console(file=table, width=_LOG_WIDTH, color_system=None)
-        print_runs(self.merged.runs, limit=_ROWS_IN_LOG, console=console)
+        print_report(self.merged, limit=_ROWS_IN_LOG, console=console)
         logger.info("%s", table.getvalue())
 
     def write_csv(self) -> None:

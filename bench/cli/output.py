@@ -26,7 +26,8 @@ def finish(runs: "Sequence[Run]", json_path: Path | None, csv_path: Path | None)
     """Exits with status 1 where a case failed or a comparison is over the fail threshold."""
     from bench.document import write_document
     from bench.report.csv import write_results
-    from bench.report.terminal import print_runs
+    from bench.report.merge import Merged
+    from bench.report.terminal import print_report
 
     try:
         if json_path:
@@ -35,6 +36,6 @@ def finish(runs: "Sequence[Run]", json_path: Path | None, csv_path: Path | None)
             write_results(runs, csv_path)
     finally:
         # What took minutes to measure is still shown when a file cannot be written.
-        print_runs(runs)
+        print_report(Merged(tuple(runs)))
     if any(run.failed or any(comparison.fails for comparison in run.comparisons) for run in runs):
         sys.exit(1)

@@ -67,6 +67,7 @@ class Clone:
         self.git = Git(folder, remote)
         self._limits = ["--depth=1"] * shallow + ["--filter=blob:none"] * partial
         self._partial = partial
+        self._present: set[str] = set()
         self.git.run("init", "--quiet", "--bare", "--template=", "--object-format=sha1")
         with (folder / "config").open("a") as config:
             config.write(_CONFIG)
@@ -97,15 +98,17 @@ class Clone:
 
     def download(self, oids: Collection[str]) -> None:
         """Fetch in one request the files that are not here yet; git would ask for each on its own."""
-        if not self._partial or not oids:
+        if not self._partial or self._present.issuperset(oids):
             return
-        present = self.git.text(
+        listing = self.git.text(
             "cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)"
         )
-        if missing := set(oids).difference(present.split()):
+        self._present.update(listing.split())
+        if missing := set(oids) - self._present:
             # Told of our commits, the server would take it that we have their files too.
             unannounced = ("-c", "fetch.negotiationAlgorithm=noop", *_FETCH)
             self.git.transfer(*unannounced, "--filter=blob:none", "--stdin", "origin", input=_lines(missing))
+            self._present |= missing
 
     def read(self, oids: Collection[str]) -> dict[str, bytes]:
         if not oids:

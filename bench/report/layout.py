@@ -11,7 +11,7 @@ from bench.report.efficiency import best_configurations
 from bench.report.merge import Merged
 from bench.report.outcome import Outcome
 from bench.report.quantities import format_age
-from bench.report.rows import Importance, Row, remarks_on, rows_of
+from bench.report.rows import Importance, Row, remarks_on
 from bench.report.site.links import page_url, series_url
 from bench.report.templating import own_template
 from bench.report.text import clip
@@ -68,12 +68,11 @@ class Layout:
 
     def __init__(self, merged: Merged, context: Context) -> None:
         self.merged, self.context = merged, context
-        by_run = [rows_of(run) for run in merged.runs]
-        self.rows = sorted((row for rows in by_run for row in rows), key=lambda row: row.rank)
+        self.rows = sorted((row for rows in merged.tables for row in rows), key=lambda row: row.rank)
         self.outcome = Outcome.of_rows(self.rows, incomplete=merged.incomplete)
         testbeds = [
             _Testbed(run, Outcome.of_rows(rows), self._baseline_age(run))
-            for run, rows in zip(merged.runs, by_run, strict=True)
+            for run, rows in zip(merged.runs, merged.tables, strict=True)
         ]
         self.testbeds = sorted(
             testbeds, key=lambda each: (not each.outcome.failures, not each.outcome.alerts)

@@ -4,9 +4,11 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 from bench.model import Run, Verdict
+from bench.report.rows import Row, rows_of
 
 _Age = tuple[int, float, str, str]
 
@@ -36,6 +38,11 @@ class Merged:
     """The legs with a wrong, crashed or timed-out case."""
     parts: tuple[Run, ...] = ()
     """Each distinct run as it was measured, earlier attempts included."""
+
+    @cached_property
+    def tables(self) -> list[list[Row]]:
+        """The rows of each of `runs`, weighed once for all the reports that show them."""
+        return [rows_of(run) for run in self.runs]
 
     @property
     def incomplete(self) -> bool:
@@ -99,15 +106,16 @@ def _not_run_again(parts: Sequence[Run]) -> list[Run]:
 def _without_repeats(runs: Sequence[Run]) -> Iterator[Run]:
     """Each run less the cases that another on its testbed has too, unless that leaves nothing of it."""
     chosen: dict[tuple[str, str, str], tuple[int, _Age]] = {}
-    for run in runs:
-        for name, trouble in _troubles(run).items():
+    described = [(run, run.testbed.id, _age(run), _troubles(run)) for run in runs]
+    for run, testbed, age, troubles in described:
+        for name, trouble in troubles.items():
             # Two jobs' runs of a case are two legs by now, and neither may hide the other's trouble.
-            claim = (trouble if run.attempt else 0, _age(run))
-            case = (run.suite, run.testbed.id, name)
+            claim = (trouble if run.attempt else 0, age)
+            case = (run.suite, testbed, name)
             chosen[case] = max(claim, chosen.get(case, claim))
 
-    for run in runs:
-        lost = {name for name in _troubles(run) if chosen[run.suite, run.testbed.id, name][-1] != _age(run)}
+    for run, testbed, age, troubles in described:
+        lost = {name for name in troubles if chosen[run.suite, testbed, name][-1] != age}
         results = tuple(result for result in run.results if result.name not in lost)
         comparisons = tuple(entry for entry in run.comparisons if entry.name not in lost)
         if results or not run.results:

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from typing import Self
 
 from bench.model import Status, Verdict
 from bench.report.merge import Merged
-from bench.report.rows import Importance, Row, rows_of
+from bench.report.rows import Importance, Row
 
 _PRECEDENCE = (
     Verdict.SLOWER,
@@ -34,8 +35,7 @@ class Outcome:
 
     @classmethod
     def of(cls, merged: Merged) -> Self:
-        rows = (row for run in merged.runs for row in rows_of(run))
-        return cls.of_rows(rows, incomplete=merged.incomplete)
+        return cls.of_rows(chain.from_iterable(merged.tables), incomplete=merged.incomplete)
 
     @classmethod
     def of_rows(cls, rows: Iterable[Row], *, incomplete: bool = False) -> Self:
@@ -43,18 +43,21 @@ class Outcome:
         statuses: Counter[Status] = Counter()
         muted = unjudged = alerts = fails = 0
         for row in rows:
+            status = row.status
             if row.result:
-                statuses[row.status] += 1
+                statuses[status] += 1
             if row.comparison:
                 alerts += row.comparison.alert
                 fails += row.comparison.fails
             if row.importance is Importance.WORSE:
                 counts[Verdict.SLOWER] += 1
-            elif row.status is Status.OK and row.muted:
+            elif status is not Status.OK:
+                continue
+            elif row.muted:
                 muted += 1
-            elif row.status is Status.OK and row.verdict:
-                counts[row.verdict] += 1
-            elif row.status is Status.OK:
+            elif verdict := row.verdict:
+                counts[verdict] += 1
+            else:
                 unjudged += 1
         return cls(counts, statuses, muted, unjudged, alerts, fails, incomplete)
 

@@ -108,7 +108,7 @@ class Row:
             return Importance.DRIFTING
         return _IMPORTANCE.get(self.comparison.verdict, Importance.OTHER)
 
-    @property
+    @cached_property
     def rank(self) -> tuple[Importance, bool, float]:
         """Sorts the most important first: alerts before the rest, then large changes before small."""
         importance, ratio = self.importance, self._factor

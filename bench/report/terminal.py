@@ -14,8 +14,9 @@ from rich.text import Text
 
 from bench.model import TIME, Run, Status
 from bench.report.efficiency import best_configurations
+from bench.report.merge import Merged
 from bench.report.quantities import format_change, format_number, format_quantity
-from bench.report.rows import Importance, Row, remarks_on, rows_of
+from bench.report.rows import Importance, Row, remarks_on
 from bench.report.text import lines, one_line
 
 _GAP = "  "
@@ -75,16 +76,15 @@ def _columns(rows: Sequence[Row]) -> list[_Column]:
     return [column for column in columns if any(map(column.text, rows))]
 
 
-def print_runs(runs: Sequence[Run], *, limit: int | None = None, console: Console | None = None) -> None:
+def print_report(merged: Merged, *, limit: int | None = None, console: Console | None = None) -> None:
     """A table for each run. With a `limit`, only that many rows in all: the most important."""
     console = console or Console()
     if isinstance(console.file, TextIOWrapper):
         # A redirected stream on Windows cannot encode every sign, and that must not cost the whole table.
         console.file.reconfigure(errors="replace")
-    tables = [rows_of(run) for run in runs]
-    ranked = sorted((row for rows in tables for row in rows), key=lambda row: row.rank)
+    ranked = sorted((row for rows in merged.tables for row in rows), key=lambda row: row.rank)
     left_out = {id(row) for row in ranked[limit:]} if limit is not None else set()
-    for run, every_row in zip(runs, tables, strict=True):
+    for run, every_row in zip(merged.runs, merged.tables, strict=True):
         rows = [row for row in every_row if id(row) not in left_out]
         for line in _heading(run):
             console.print(line, soft_wrap=True)

@@ -5,7 +5,8 @@ from hypothesis import given
 from rich.console import Console
 
 from bench.model import Peak, Status, Work
-from bench.report.terminal import print_runs
+from bench.report.merge import Merged
+from bench.report.terminal import print_report
 from bench.report.text import lines, one_line
 from tests.support.awkward_text import awkward_text
 from tests.support.sample_runs import case, run_of
@@ -24,8 +25,10 @@ PEAK = Peak(bandwidth=2e10, fp32=2e11)
 
 def printed(*runs, width=80, terminal=False, encoding="utf-8", **options):
     file = io.TextIOWrapper(io.BytesIO(), encoding=encoding, newline="")
-    print_runs(
-        runs, console=Console(file=file, width=width, force_terminal=terminal, color_system=None), **options
+    print_report(
+        Merged(runs),
+        console=Console(file=file, width=width, force_terminal=terminal, color_system=None),
+        **options,
     )
     return file.buffer.getvalue().decode(encoding)
 

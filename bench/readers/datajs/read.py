@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 import re
+import sys
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -102,7 +103,7 @@ def _digest(text: str) -> str:
 def _run(entry: _Entry, suite: str, run_id: str) -> Run:
     return Run(
         id=run_id,
-        suite=suite,
+        suite=sys.intern(suite),  # A default is left out of the run's file only if it is that very object.
         tool=entry.tool,
         measured_at=EPOCH + timedelta(milliseconds=entry.date),
         commit=_commit(entry.commit),

@@ -148,11 +148,12 @@ def _judgement(
     comparison: Comparison,
 ) -> tuple[str | None, float | None, float | None, float | None]:
     """A paired ratio is a measurement of its own; of the others, only a finding is worth its bytes."""
-    match comparison:
-        case Comparison(method=Method.PAIRED, verdict=Verdict.UNCHANGED):
-            return Verdict.UNCHANGED, 1.0, 1.0, 1.0
-        case Comparison(method=Method.PAIRED, ratio=ratio, low=low, high=high) if ratio and low and high:
-            return comparison.verdict, rounded(ratio, 5), rounded(low, 5), rounded(high, 5)
-        case Comparison(verdict=Verdict.SLOWER | Verdict.FASTER, ratio=ratio) if ratio:
-            return comparison.verdict, rounded(ratio, 5), None, None
+    verdict, ratio = comparison.verdict, rounded(comparison.ratio, 5)
+    if comparison.method is Method.PAIRED:
+        if verdict is Verdict.UNCHANGED:
+            return verdict, 1.0, 1.0, 1.0
+        if ratio and comparison.low and comparison.high:
+            return verdict, ratio, rounded(comparison.low, 5), rounded(comparison.high, 5)
+    if ratio and verdict in (Verdict.SLOWER, Verdict.FASTER):
+        return verdict, ratio, None, None
     return None, None, None, None
