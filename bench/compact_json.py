@@ -1,6 +1,7 @@
 """Our own JSON: records and plain values as UTF-8, and faults that name their place."""
 
 import json
+import re
 
 import msgspec
 
@@ -21,4 +22,5 @@ UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
 def describe_fault(error: Exception, within: str = "") -> str:
     """Such as `results[0].value: Expected float, got str`."""
     cause, _, place = str(error).partition(" - at `$")
+    cause = re.sub(r"`float` [<>]= -?1\.797\S+", "a finite number", cause)
     return ": ".join(filter(None, [(within + place.removesuffix("`")).lstrip("."), cause]))

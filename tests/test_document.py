@@ -104,7 +104,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
         (b"\xff\xfe{", "not valid JSON"),
         ("[" * 100_000, "recursion limit"),
         (json.dumps(MINIMAL).replace("0.00031", "NaN"), "not valid JSON"),
-        (json.dumps(MINIMAL).replace("0.00031", "1e999"), r"results\[0\].value: Expected `float` <="),
+        (json.dumps(MINIMAL).replace("0.00031", "1e999"), r"results\[0\].value: Expected a finite number"),
         ([], "not a Kernelwatch result file"),
         ({"version": True, "results": []}, "not a Kernelwatch result file"),
         ({"version": 2}, "format version 2 is newer"),
