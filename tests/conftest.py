@@ -15,6 +15,14 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 
+SLOW_FOLDERS = {"action", "engine", "init", "suites"}
+
+
+def pytest_collection_modifyitems(items):
+    """The slow files start first, so that no core waits for one at the end."""
+    items.sort(key=lambda item: item.path.parent.name not in SLOW_FOLDERS)
+
+
 class NotFound(BaseHTTPRequestHandler):
     def do_GET(self):
         self.send_error(HTTPStatus.NOT_FOUND)

@@ -231,7 +231,10 @@ def test_shards_split_the_cases_evenly_with_the_same_inputs(tmp_path):
         "saxpy.cl": SAXPY,
         "kernelwatch.yml": SAXPY_SUITE.replace("[2**10]", "[64, 128, 192], i: [1, 2]"),
     }
-    shards = [times(tmp_path, files, shard=Shard(index=index, total=2), filter="n=1") for index in (1, 2)]
+    shards = [
+        times(tmp_path, files, shard=Shard(index=index, total=2), filter="n=1", most_rounds=1)
+        for index in (1, 2)
+    ]
     assert [list(shard) for shard in shards] == [[f"saxpy[n={n},i={i}]" for n in (128, 192)] for i in (1, 2)]
     first, second = ([result.workload for result in shard.values()] for shard in shards)
     assert first == second

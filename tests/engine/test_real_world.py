@@ -38,5 +38,5 @@ def test_a_kernel_and_its_arguments_may_share_names_with_opencls_functions(tmp_p
                 expect: {dot: 7}
         """,
     }
-    result = times(tmp_path, files)["step"]
+    result = times(tmp_path, files, most_rounds=1)["step"]
     assert (result.status, result.checked) == ("ok", True)

@@ -62,9 +62,10 @@ def edited_copy(folder, edits):
 
 
 def outcomes(folder, suite, cases):
-    (run,) = run_suite(
-        Job(str(folder / f"{suite}.yml"), filter=cases, device="cpu", budget=0.001, peak=False)
+    job = Job(
+        str(folder / f"{suite}.yml"), filter=cases, device="cpu", budget=0.001, peak=False, most_rounds=1
     )
+    (run,) = run_suite(job)
     return {result.benchmark: result for result in run.results}
 
 
