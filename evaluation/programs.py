@@ -10,6 +10,7 @@ import time
 import venv
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 
 import click
@@ -135,6 +136,7 @@ def rows(project: Project, folder: Path, slow_runs: int, null_runs: int) -> Iter
     slow = trials(project, folder / "slow", _SLOWER, slow_runs)
     seconds = (time.monotonic() - started) / (slow_runs + null_runs)
     size = statistics.median(run.comparisons[0].ratio or 1 for run in slow) - 1
+    wrongly = [f"{run.comparisons[0].ratio:.3f}" for run in compress(null, alarms(null))]
     peer = f"previous-run rule at {_PEER_THRESHOLD:.0%}"
     yield (
         f"{project.title}: +10% found (measured {size:+.1%}; {seconds:.1f} s a run)",
@@ -143,7 +145,7 @@ def rows(project: Project, folder: Path, slow_runs: int, null_runs: int) -> Iter
         10 * sum(alarms(slow)) >= 9 * slow_runs,
     )
     yield (
-        f"{project.title}: false alarms",
+        f"{project.title}: false alarms" + (f" (at {', '.join(wrongly)})" if wrongly else ""),
         "≤ 1 of 20",
         f"{share(alarms(null))}; {peer}: {share(peer_alarms(null[1:], null))}",
         20 * sum(alarms(null)) <= null_runs,

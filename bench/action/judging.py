@@ -59,6 +59,7 @@ def _against(step: Step, history: History, runs: Sequence[Run]) -> Iterator[Run]
             step.troubles.warn(_NO_ANCESTORS)
         other_hardware, repeated = history.only_other_hardware(suite, testbed), event.kind is Kind.TIP
         yield from shards_against_history(shards, window, other_hardware=other_hardware, repeated=repeated)
+        del window  # Or else two would be in memory while the next is read.
 
 
 def _accepted(step: Step) -> bool:

@@ -5,12 +5,14 @@ import io
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from bench.git.command import Git, GitError, Remote
 
 FOLDER_MODE = "040000"
+_FILES_PER_ANSWER = 100
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
 _CONFIG = """
 [fetch]
@@ -111,11 +113,14 @@ class Clone:
             self._present |= missing
 
     def read(self, oids: Collection[str]) -> dict[str, bytes]:
-        if not oids:
-            return {}
         self.download(oids)
-        stream = io.BytesIO(self.git.run("cat-file", "--batch=%(objectsize)", input=_lines(oids)))
-        return {oid: stream.read(int(stream.readline()) + 1)[:-1] for oid in oids}
+        blobs: dict[str, bytes] = {}
+        waiting = iter(oids)
+        # Git's answer is in memory twice over, so it is taken in parts.
+        while part := list(islice(waiting, _FILES_PER_ANSWER)):
+            stream = io.BytesIO(self.git.run("cat-file", "--batch=%(objectsize)", input=_lines(part)))
+            blobs |= {oid: stream.read(int(stream.readline()) + 1)[:-1] for oid in part}
+        return blobs
 
     def commit(
         self, parent: str | None, changes: Mapping[str, bytes | TreeEntry | None], by: Committer, message: str
