@@ -146,4 +146,12 @@ def describe_exit(status: int) -> str:
 
 def stop_on_sigterm() -> None:
     """Let SIGTERM unwind the stack as Ctrl-C does, so that children and scratch folders go too."""
-    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+
+    def stop(number: int, _frame: object) -> None:
+        # A child that is just being started is not yet in any `finally`.
+        kill_descendants(os.getpid())
+        raise KeyboardInterrupt if number == signal.SIGINT else SystemExit(128 + number)
+
+    signal.signal(signal.SIGTERM, stop)
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, stop)

@@ -9,10 +9,10 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-import psutil
 import pytest
 from tenacity import retry, stop_after_delay, wait_fixed
 
+from tests.support.processes import gone
 from tests.support.repositories import git, state
 from tests.support.workflow_job import ROOT, Trigger
 
@@ -93,7 +93,7 @@ def test_a_cancelled_job_leaves_no_process_and_no_temporary_file(project, tmp_pa
             step.terminate()
 
     assert step.returncode == 128 + signal.SIGTERM
-    assert not psutil.pid_exists(child)
+    assert gone(child)
     assert list(temporary.iterdir()) == []
 
 

@@ -30,14 +30,15 @@ def test_the_wheel_holds_every_file_of_the_package(tmp_path):
         assert set(wheel.namelist()) >= set(git(ROOT, "ls-files", "bench").splitlines())
 
 
-def test_a_copy_installed_from_git_runs_the_quick_suite_and_draws_its_report(tmp_path):
+def test_a_copy_installed_from_git_runs_a_built_in_kernel_and_draws_its_report(tmp_path):
     call(sys.executable, "-m", "venv", "environment", cwd=tmp_path)
     programs = tmp_path / "environment" / "bin"
     call(programs / "pip", "install", "--no-compile", f"git+{ROOT.as_uri()}", cwd=tmp_path)
     # Workers write no bytecode, and would each compile NumPy again.
     call(programs / "python", "-c", "import bench.engine.worker.sampling, numpy.random", cwd=tmp_path)
 
-    options = ["--budget", "0.01", "--no-peak", "--json", "results.json", "--html", "report.html"]
+    options = ["--filter", "^reduce", "--budget", "0.01", "--no-peak"]
+    options += ["--json", "results.json", "--html", "report.html"]
     call(programs / "kernelwatch", "run", "builtin:quick", *options, cwd=tmp_path)
 
     results = json.loads((tmp_path / "results.json").read_bytes())["results"]

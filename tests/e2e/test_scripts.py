@@ -10,7 +10,8 @@ from tests.support.repositories import git
 ROOT = Path(__file__).parents[2]
 
 
-def test_each_call_is_one_more_push_with_its_comment_and_charts(tmp_path):
+def test_each_call_is_one_more_push_with_its_comment_and_charts(tmp_path, monkeypatch):
+    monkeypatch.setenv("INPUT_BUDGET", "0.05")
     project = tmp_path / "a project"
     for name in git(ROOT, "ls-files").splitlines():
         (project / name).parent.mkdir(parents=True, exist_ok=True)

@@ -7,10 +7,10 @@ import subprocess
 import sys
 import time
 
-import psutil
 import pytest
 
 from bench.errors import InputError
+from tests.support.processes import gone
 from tests.support.suites import SAXPY, SAXPY_SUITE, times, write
 
 FILES = {
@@ -63,17 +63,6 @@ FILES = {
           last: {<<: *case, inputs: {call: spies}}
     """,
 }
-
-
-def gone(pid):
-    for _ in range(100):
-        try:
-            if psutil.Process(pid).status() == psutil.STATUS_ZOMBIE:
-                return True
-        except psutil.NoSuchProcess:
-            return True
-        time.sleep(0.1)
-    return False
 
 
 def test_each_fault_costs_its_own_case(tmp_path, kernelwatch):
@@ -197,3 +186,13 @@ def test_the_cpu_time_of_a_worker_that_is_killed_counts_as_our_own(tmp_path):
     results = times(tmp_path, FILES | {"hooks.py": hooks, "kernelwatch.yml": suite})
     assert results["burn"].status == "timeout"
     assert sum(os.times()[2:4]) - before >= float((tmp_path / "burnt").read_text().split()[-1])
+
+
+def test_a_signal_ends_a_child_that_nothing_holds_yet():
+    script = (
+        "import signal, subprocess, bench.processes; bench.processes.stop_on_sigterm(); "
+        "print(subprocess.Popen(['sleep', '60'], stdout=subprocess.DEVNULL).pid, flush=True); "
+        "signal.raise_signal(signal.SIGTERM)"
+    )
+    done = subprocess.run([sys.executable, "-c", script], stdout=subprocess.PIPE, text=True)
+    assert (done.returncode, gone(int(done.stdout))) == (143, True)

@@ -134,7 +134,7 @@ def row(series: Current, runs: RunTable) -> Row:
         run=runs.number(run),
         value=point.value,
         spark=_spark(values),
-        factor=rounded(_factor(series.track.last, values), 4),
+        factor=rounded(_factor(series.track.last, values), 5),
         verdict=point.verdict,
         changes=changes or None,
         slower=series.slower or None,
