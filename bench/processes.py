@@ -144,8 +144,8 @@ def describe_exit(status: int) -> str:
     return f"exit status {status}"
 
 
-def stop_on_sigterm() -> None:
-    """Let SIGTERM unwind the stack as Ctrl-C does, so that children and scratch folders go too."""
+def stop_on_signals() -> None:
+    """Let SIGTERM and Ctrl-C both unwind the stack, so that children and scratch folders go too."""
 
     def stop(number: int, _frame: object) -> None:
         # A child that is just being started is not yet in any `finally`.

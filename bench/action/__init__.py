@@ -14,14 +14,14 @@ from bench.github.inputs import read_inputs
 from bench.github.log import take_over_logging
 from bench.github.outputs import Outputs
 from bench.github.runner import Runner
-from bench.processes import stop_on_sigterm
+from bench.processes import stop_on_signals
 
 logger = logging.getLogger(__name__)
 
 
 def main() -> int:
     log = take_over_logging()
-    stop_on_sigterm()
+    stop_on_signals()
     hide_from_children()
     collect_seldom()
     runner = None

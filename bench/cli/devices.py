@@ -11,10 +11,10 @@ def devices() -> None:
     from bench.engine.selection import INSTALL_ADVICE
     from bench.engine.workers import Workers
     from bench.errors import UnavailableError
-    from bench.processes import Launcher, stop_on_sigterm
+    from bench.processes import Launcher, stop_on_signals
     from bench.report.quantities import format_quantity
 
-    stop_on_sigterm()
+    stop_on_signals()
     launcher, any_works = Launcher(), False
     with launcher.scratch() as scratch:
         found = find_devices(launcher, scratch)

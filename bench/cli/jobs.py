@@ -50,10 +50,10 @@ def measuring(shard: str | None, **options: Any) -> "Iterator[Job]":
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
     from bench.engine.job import Job
-    from bench.processes import stop_on_sigterm
+    from bench.processes import stop_on_signals
     from bench.suite.load import parse_shard
 
-    stop_on_sigterm()
+    stop_on_signals()
     console = Console(stderr=True)
     columns = (
         BarColumn(),

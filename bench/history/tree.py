@@ -28,12 +28,16 @@ class Tree(Memory):
 
     def read(self, paths: Iterable[str]) -> dict[str, bytes]:
         wanted = list(paths)
-        oids = {path: oid for path in wanted if path not in self.contents and (oid := self.oid(path))}
+        oids = self._in_git(wanted)
         blobs = self.clone.read(set(oids.values()))
         return super().read(wanted) | {path: blobs[oid] for path, oid in oids.items()}
 
     def fetch(self, paths: Iterable[str]) -> None:
-        self.clone.download({oid for path in paths if path not in self.contents and (oid := self.oid(path))})
+        self.clone.download(self._in_git(paths).values())
+
+    def _in_git(self, paths: Iterable[str]) -> dict[str, str]:
+        """The object of each path that exists, and whose content is not in memory."""
+        return {path: oid for path in paths if path not in self.contents and (oid := self.oid(path))}
 
     def write(self, path: str, content: bytes) -> None:
         if self.oid(path) != blob_id(content):

@@ -190,7 +190,7 @@ def test_the_cpu_time_of_a_worker_that_is_killed_counts_as_our_own(tmp_path):
 
 def test_a_signal_ends_a_child_that_nothing_holds_yet():
     script = (
-        "import signal, subprocess, bench.processes; bench.processes.stop_on_sigterm(); "
+        "import signal, subprocess, bench.processes; bench.processes.stop_on_signals(); "
         "print(subprocess.Popen(['sleep', '60'], stdout=subprocess.DEVNULL).pid, flush=True); "
         "signal.raise_signal(signal.SIGTERM)"
     )
