@@ -50,6 +50,8 @@ def unpack(packed: bytes) -> bytes:
         raise ValueError(f"it unpacks to over {MAX_BYTES // 2**20} MiB")
     if not stream.eof:
         raise ValueError("it is cut short")
+    if stream.unused_data.strip(b"\0"):
+        raise ValueError("there is more after its end")
     return content
 
 

@@ -145,6 +145,7 @@ def test_a_large_run_is_cut_into_parts(tmp_path, monkeypatch, parts):
     [
         lambda _whole: b"",
         lambda whole: whole[:-9],
+        lambda whole: whole + b">>>>>>> theirs",
         lambda whole: whole[:40] + b"x" + whole[41:],
         lambda _whole: b"<<<<<<< HEAD",
         lambda _whole: gzip.compress(b'{"format": 1, "run": {"results": [{"name": "k"}]}}'),
