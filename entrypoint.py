@@ -2,7 +2,7 @@
 
 import sys
 
-from bench.action import main
+from bench.pipeline import main
 
 if __name__ == "__main__":
     sys.exit(main())

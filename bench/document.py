@@ -7,7 +7,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from pydantic_core import from_json
@@ -15,17 +15,35 @@ from pydantic_core import from_json
 from bench.compact_json import UNREADABLE, describe_fault, dump
 from bench.errors import InputError
 from bench.limits import check_size
-from bench.model import UNKNOWN_FINGERPRINT, Comparison, Record, Result, Run, Testbed
+from bench.model import (
+    UNKNOWN_FINGERPRINT,
+    Comparison,
+    Culprit,
+    Finding,
+    Forecast,
+    Record,
+    Result,
+    Run,
+    Testbed,
+)
 from bench.report.destination import open_for_writing
 
 VERSION = 1
 
-_ALWAYS_WRITTEN = {
+_LISTS: dict[str, type[Record]] = {
+    "results": Result,
+    "comparisons": Comparison,
+    "forecasts": Forecast,
+    "findings": Finding,
+    "culprits": Culprit,
+}
+"""The fields of a run that the document lists flat."""
+
+_ALWAYS_WRITTEN: dict[type[Record], tuple[str, ...]] = {
     Result: ("name", "metric", "unit", "better", "status", "checked", "statistic"),
     Comparison: ("name", "metric"),
+    Forecast: ("name", "gpu", "verdict", "causes"),
 }
-
-Entry = TypeVar("Entry", Result, Comparison)
 
 
 class _Owner(Record, frozen=True):
@@ -38,6 +56,9 @@ class _Owner(Record, frozen=True):
 class _Document(Record, frozen=True):
     results: tuple[dict[str, Any], ...]
     comparisons: tuple[dict[str, Any], ...] = ()
+    forecasts: tuple[dict[str, Any], ...] = ()
+    findings: tuple[dict[str, Any], ...] = ()
+    culprits: tuple[dict[str, Any], ...] = ()
     runs: tuple[Run, ...] = ()
 
 
@@ -46,11 +67,13 @@ def to_document(runs: Sequence[Run]) -> dict[str, Any]:
 
 
 def _sections(runs: Sequence[Run]) -> dict[str, Iterator[dict[str, Any]]]:
-    owned = [(run, {"testbed": run.testbed.id, "run": run.id}) for run in runs]
-    return {
-        "results": (_entry(one, owner | _rates(one)) for run, owner in owned for one in run.results),
-        "comparisons": (_entry(one, owner) for run, owner in owned for one in run.comparisons),
-        "runs": (_with_defaults(run, "results", "comparisons") for run in runs),
+    def listed(section: str) -> Iterator[dict[str, Any]]:
+        for run in runs:
+            owner = {"testbed": run.testbed.id, "run": run.id}
+            yield from (_entry(one, owner) for one in getattr(run, section))
+
+    return {section: listed(section) for section in _LISTS} | {
+        "runs": (_with_defaults(run, *_LISTS) for run in runs)
     }
 
 
@@ -92,17 +115,17 @@ def parse_document(data: object, origin: str) -> list[Run]:
         raise InputError(f"{origin}: {describe_fault(error)}") from error
 
     owners = _Owners(document.runs, origin)
-    results = owners.sort(Result, document.results, "results")
-    comparisons = owners.sort(Comparison, document.comparisons, "comparisons")
+    lists = {name: owners.sort(kind, getattr(document, name), name) for name, kind in _LISTS.items()}
     return [
-        run.replace(results=tuple(results[id_]), comparisons=tuple(comparisons[id_]))
+        run.replace(**{name: tuple(by_run[id_]) for name, by_run in lists.items()})
         for id_, run in owners.runs.items()
     ]
 
 
-def _entry(entry: Result | Comparison, more: Mapping[str, object]) -> dict[str, Any]:
-    fields = {field: getattr(entry, field) for field in _ALWAYS_WRITTEN[type(entry)]}
-    return {**fields, **msgspec.to_builtins(entry), **more}
+def _entry(entry: Record, owner: Mapping[str, object]) -> dict[str, Any]:
+    fields = {field: getattr(entry, field) for field in _ALWAYS_WRITTEN.get(type(entry), ())}
+    rates = _rates(entry) if isinstance(entry, Result) else {}
+    return {**fields, **msgspec.to_builtins(entry), **owner, **rates}
 
 
 def _with_defaults(record: Record, *left_out: str) -> dict[str, Any]:
@@ -130,9 +153,9 @@ class _Owners:
             raise InputError(f"{origin}: runs: {repeated} is listed twice")
 
     def sort(
-        self, kind: type[Entry], entries: Sequence[dict[str, Any]], section: str
-    ) -> dict[str, list[Entry]]:
-        by_run: dict[str, list[Entry]] = defaultdict(list)
+        self, kind: type[Record], entries: Sequence[dict[str, Any]], section: str
+    ) -> dict[str, list[Record]]:
+        by_run: dict[str, list[Record]] = defaultdict(list)
         seen = set()
         for index, fields in enumerate(entries):
             try:
@@ -142,11 +165,12 @@ class _Owners:
             run = owner.run or self._run_on(owner.testbed)
             if run not in self.runs:
                 raise InputError(f"{self.origin}: {section}[{index}]: its run is not listed under 'runs'")
-            if (run, entry.key) in seen:
-                raise InputError(
-                    f"{self.origin}: {section}[{index}]: {entry.name!r} has metric {entry.metric!r} twice"
-                )
-            seen.add((run, entry.key))
+            if isinstance(entry, Result | Comparison):
+                if (run, entry.key) in seen:
+                    raise InputError(
+                        f"{self.origin}: {section}[{index}]: {entry.name!r} has metric {entry.metric!r} twice"
+                    )
+                seen.add((run, entry.key))
             by_run[run].append(entry)
         return by_run
 

@@ -225,6 +225,94 @@ class Comparison(Record, frozen=True, kw_only=True):
         return self.name, self.metric
 
 
+class Resources(Record, frozen=True, kw_only=True):
+    """What a kernel takes of a GPU, as its compiler reports. Of several kernels, the costliest one's."""
+
+    registers: int
+    spill_bytes: int
+    stack_bytes: int
+    shared_bytes: int
+    occupancy: Finite
+    """The share of a multiprocessor's warps that these leave room for."""
+
+
+class Cause(Record, frozen=True, kw_only=True):
+    """One reason why a kernel's cost on a GPU changed."""
+
+    kind: str
+    file: str | None = None
+    """Relative to the repository's root; with `line`, a place in head's source."""
+    line: int | None = None
+    base: Finite
+    head: Finite
+    message: str = ""
+    """What follows the place in a sentence, such as "reads 32 sectors a request, was 4"."""
+    share: Finite | None = None
+    """The part of the forecast change that this accounts for."""
+
+
+class Forecast(Record, frozen=True, kw_only=True):
+    """What a model expects a change to do on a GPU. Nothing here was timed. Above 1 means slower."""
+
+    name: str
+    gpu: str
+    verdict: Verdict
+    ratio: Finite | None = None
+    low: Finite | None = None
+    high: Finite | None = None
+    reason: str | None = None
+    causes: tuple[Cause, ...] = ()
+    """Largest first."""
+    resources: dict[str, Resources] = {}
+    """By side: `base` and `head`."""
+    bottleneck: str | None = None
+    """What limits head, such as "memory bandwidth"."""
+    validated: bool = True
+    """False where the GPU's profile was not held against the real card."""
+    counters: dict[str, Finite] = {}
+    """Head's counts for one execution. They are exact, so their series have no noise."""
+    fails: bool = False
+    """Slower, and the user asked to gate on forecasts."""
+
+
+class FindingKind(StrEnum):
+    RACE = "race"
+    OUT_OF_BOUNDS = "out-of-bounds"
+    UNINITIALISED = "uninitialised"
+    DIVERGENT_BARRIER = "divergent-barrier"
+
+
+class Finding(Record, frozen=True, kw_only=True):
+    """A fault that the sanitiser saw in a case's kernel."""
+
+    name: str
+    kind: FindingKind
+    file: str
+    line: int
+    message: str
+    in_base: bool = False
+    """The base has it too."""
+    allowed: bool = False
+    """The benchmark allows this kind."""
+
+
+class Culprit(Record, frozen=True, kw_only=True):
+    """A commit that bisection found to have made a case slower."""
+
+    name: str
+    commit: str
+    ratio: Finite
+    low: Finite | None = None
+    high: Finite | None = None
+    subject: str = ""
+    pull_request: int | None = None
+    certain: bool = True
+    """Confirmed against its parent. Where it is not, `reason` says what else may be to blame."""
+    reason: str | None = None
+    gpu: str | None = None
+    """Where the ratio is a forecast, the GPU that it is for."""
+
+
 class Baseline(Record, frozen=True, kw_only=True):
     """The newest stored run that a run was compared with."""
 
@@ -266,6 +354,9 @@ class Run(Record, frozen=True, kw_only=True):
     """The other side of the paired comparisons."""
     baseline: Baseline | None = None
     comparisons: tuple[Comparison, ...] = ()
+    forecasts: tuple[Forecast, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    culprits: tuple[Culprit, ...] = ()
     notes: tuple[str, ...] = ()
     """Sentences for the report, such as why the base could not be had."""
 

@@ -8,7 +8,7 @@ from statistics import mean
 import click
 from asv.step_detect import detect_steps
 
-from bench.compare.changepoints import steps_in_each
+from bench.stats.changepoints import steps_in_each
 
 _MARGIN = 5
 

@@ -23,9 +23,9 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from bench.history.files import Folder
 from bench.history.source import stream_source
 from bench.model import Result, Run, Testbed
-from bench.report.site import SiteOptions, update
-from bench.report.site.build import rebuild
-from bench.report.site.chunks import CHUNK_RUNS
+from bench.site import SiteOptions, update
+from bench.site.build import rebuild
+from bench.site.chunks import CHUNK_RUNS
 from evaluation.simulated_project import commit
 
 _REPEATS = 5

@@ -15,8 +15,8 @@ import numpy as np
 import pyopencl as cl
 import yaml
 
-from bench.engine.selection import select
-from bench.engine.worker.drivers import all_devices, list_devices
+from bench.backends.opencl.drivers import all_devices, list_devices
+from bench.measure.selection import select
 
 GROUP = 256
 

@@ -15,9 +15,9 @@ from typing import NamedTuple
 import click
 
 from bench.collector import collect_seldom
-from bench.compare.history import WINDOW
 from bench.document import to_document
 from bench.model import Commit, Comparison, Method, Peak, Result, Run, Shard, Testbed, Verdict, Work
+from bench.stats.history import WINDOW
 from evaluation.history_job import fill
 from evaluation.tables import Row, print_table
 from tests.support.fake_github import FakeGitHub

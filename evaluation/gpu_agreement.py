@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 import pyopencl as cl
 
-from bench.engine.job import Job
-from bench.engine.session import run_suite
+from bench.measure.job import Job
+from bench.measure.session import run_suite
 from evaluation.event_loop import GROUP, Subject, median_times, open_queue, write_suite
 
 _TARGET = 0.02

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pyopencl as cl
 
-from bench.engine.job import Job, Pairing
-from bench.engine.session import compare_suite
+from bench.measure.job import Job, Pairing
+from bench.measure.session import compare_suite
 from bench.model import Commit, Comparison, Verdict
 from evaluation.event_loop import Subject, median_times, open_queue, write_suite
 from evaluation.tables import share

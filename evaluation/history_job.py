@@ -15,17 +15,17 @@ from dataclasses import dataclass
 from multiprocessing.synchronize import Barrier
 from pathlib import Path
 
+from bench import site
 from bench.collector import collect_seldom
-from bench.compare.history import WINDOW, against_history
 from bench.git.command import Remote
 from bench.history.branch import HistoryBranch
 from bench.history.files import Files, Memory
 from bench.history.place import Place, Publishing
 from bench.history.store import History
 from bench.model import Run
-from bench.report import site
-from bench.report.site.build import rebuild
-from bench.report.site.index import INDEX, decode_index
+from bench.site.build import rebuild
+from bench.site.index import INDEX, decode_index
+from bench.stats.history import WINDOW, against_history
 from tests.support.git_server import GitServer
 from tests.support.repositories import commit
 from tests.support.workflow_job import Project

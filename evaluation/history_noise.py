@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 import click
 import numpy as np
 
-from bench.compare.history import against_history
-from bench.compare.smoothing import Floats
 from bench.model import Commit, Result, Run, Verdict
+from bench.stats.history import against_history
+from bench.stats.smoothing import Floats
 
 NOISES: dict[str, Callable[[np.random.Generator, tuple[int, int]], Floats]] = {
     "normal": lambda rng, shape: rng.normal(0, 0.03, shape),

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from bench.history.layout import DATA_JS
-from bench.report.site.storage import DATA
+from bench.site.storage import DATA
 from evaluation.history_job import Cost, measured_job, open_branch
 from evaluation.tables import Row, print_table
 from tests.support.git_server import GitServer

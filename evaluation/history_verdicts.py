@@ -7,12 +7,12 @@ from pathlib import Path
 
 import click
 
-from bench.compare.alerts import Thresholds
-from bench.compare.ratios import worse_ratio
-from bench.compare.replay import replay
-from bench.compare.sensitivity import binomial_interval
+from bench.formats.datajs import read_data_js
 from bench.model import Better, Commit, Result, Run, Testbed
-from bench.readers.datajs import read_data_js
+from bench.stats.alerts import Thresholds
+from bench.stats.ratios import worse_ratio
+from bench.stats.replay import replay
+from bench.stats.sensitivity import binomial_interval
 
 SPIKES = (1.25, 1.5)
 KOKKOS = "changepoint/kokkos_reduction_gcc_series_ns.tsv"

@@ -12,8 +12,8 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from bench.engine.job import Job, Pairing
-from bench.engine.session import compare_suite
+from bench.measure.job import Job, Pairing
+from bench.measure.session import compare_suite
 from bench.model import Commit, Comparison, Run, Verdict
 from evaluation.hog import beside_a_hog
 from evaluation.tables import share

@@ -10,8 +10,8 @@ import tempfile
 from pathlib import Path
 from xml.etree import ElementTree
 
-from bench.engine.job import Job
-from bench.engine.session import run_suite
+from bench.measure.job import Job
+from bench.measure.session import run_suite
 from bench.model import TIME
 
 

@@ -15,8 +15,8 @@ from pathlib import Path
 
 import click
 
-from bench.engine.job import Job, Pairing
-from bench.engine.programs import measure_programs
+from bench.backends.command import measure_programs
+from bench.measure.job import Job, Pairing
 from bench.model import Commit, Run, Verdict
 from bench.suite.cases import Program
 from evaluation.tables import Row, print_table, share

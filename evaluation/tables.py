@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from bench.compare.sensitivity import binomial_interval
+from bench.stats.sensitivity import binomial_interval
 
 Row = tuple[str, str, str, bool]
 """What was measured, its target, the figure, and whether that meets the target."""

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from scipy.stats import mannwhitneyu
 
-from bench.engine.job import Job
-from bench.engine.protocol import Assignment, Expand, Measured, Round
-from bench.engine.sides import open_sides
-from bench.engine.workers import Workers
+from bench.measure.job import Job
+from bench.measure.protocol import Assignment, Expand, Measured, Round
+from bench.measure.sides import open_sides
+from bench.measure.workers import Workers
 from bench.suite.cases import Case
 
 # asv's defaults: two processes, up to ten samples in each, a sample being the mean over about 10 ms.

@@ -10,12 +10,12 @@ import click
 import cmarkgfm  # type: ignore[import-untyped]
 from playwright.sync_api import sync_playwright
 
-from bench.compare.alerts import Thresholds, raise_alerts
-from bench.compare.history import against_history
 from bench.document import read_document
 from bench.model import Run
 from bench.report.comment import Context, render
 from bench.report.merge import Merged
+from bench.stats.alerts import Thresholds, raise_alerts
+from bench.stats.history import against_history
 
 ROOT = Path(__file__).resolve().parents[1]
 REPOSITORY = "https://github.com/OWNER/kernelwatch"

@@ -15,7 +15,7 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 
-SLOW_FOLDERS = {"action", "engine", "init", "suites"}
+SLOW_FOLDERS = {"action", "measure", "kernel", "init", "suites"}
 
 
 def pytest_collection_modifyitems(items):

@@ -11,7 +11,7 @@ import click
 from bench.cli.jobs import job_options, measuring
 
 if TYPE_CHECKING:
-    from bench.engine.calibration import Calibration
+    from bench.measure.calibration import Calibration
 
 
 @click.command()
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 )
 def calibrate(runs: int, json_path: Path | None, **options: Any) -> None:
     """Measure this runner's false alarms, and the smallest change that it can see."""
-    from bench.engine import calibration
+    from bench.measure import calibration
     from bench.report.destination import open_for_writing
 
     with measuring(**options) as job:
@@ -40,8 +40,8 @@ def _show(found: "Calibration") -> None:
     from rich.console import Console
     from rich.table import Column, Table
 
-    from bench.compare.sensitivity import CHANGES, POWER
     from bench.model import TIME
+    from bench.stats.sensitivity import CHANGES, POWER
 
     figures = ("False alarms", "Called same", "Noise of a round", "Smallest change")
     table = Table(

@@ -6,11 +6,11 @@ import click
 @click.command()
 def devices() -> None:
     """List the OpenCL devices, and try a build on each."""
-    from bench.engine.devices import find_devices, launch_floor
-    from bench.engine.protocol import Assignment
-    from bench.engine.selection import INSTALL_ADVICE
-    from bench.engine.workers import Workers
     from bench.errors import UnavailableError
+    from bench.measure.devices import find_devices, launch_floor
+    from bench.measure.protocol import Assignment
+    from bench.measure.selection import INSTALL_ADVICE
+    from bench.measure.workers import Workers
     from bench.processes import Launcher, stop_on_signals
     from bench.report.quantities import format_quantity
 

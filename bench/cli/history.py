@@ -43,10 +43,10 @@ def replay(
     source: Path, json_path: Path | None, alert_threshold: str | None, fail_threshold: str | None
 ) -> None:
     """Show how often these settings would have fired, judging each run of SOURCE by earlier ones only."""
-    from bench.compare.alerts import Thresholds, parse_threshold
-    from bench.compare.replay import replay as replay_runs
     from bench.history.source import stream_source
     from bench.report.destination import open_for_writing
+    from bench.stats.alerts import Thresholds, parse_threshold
+    from bench.stats.replay import replay as replay_runs
 
     _keep_apart(source, json_path)
     alert, fail = (parse_threshold(text) if text else None for text in (alert_threshold, fail_threshold))

@@ -51,7 +51,7 @@ def init(
 
     Several files are joined, in this order, as one program.
     """
-    from bench.init.starter import write_starter
+    from bench.capture.init.starter import write_starter
 
     starter = write_starter(files, output, defines, include, device)
     click.echo(f"Wrote {output}, for {', '.join(starter.kernels)}.")

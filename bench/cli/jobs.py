@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 if TYPE_CHECKING:
-    from bench.engine.job import Job
+    from bench.measure.job import Job
 
 Command = TypeVar("Command", bound=Callable[..., object])
 
@@ -49,7 +49,7 @@ def measuring(shard: str | None, **options: Any) -> "Iterator[Job]":
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-    from bench.engine.job import Job
+    from bench.measure.job import Job
     from bench.processes import stop_on_signals
     from bench.suite.load import parse_shard
 

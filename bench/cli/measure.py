@@ -30,7 +30,7 @@ _peak = click.option(
 @_html
 def run(json_path: Path | None, csv_path: Path | None, html_path: Path | None, **options: Any) -> None:
     """Check and time a suite: a YAML file (default kernelwatch.yml) or builtin:NAME."""
-    from bench.engine.session import run_suite
+    from bench.measure.session import run_suite
 
     with measuring(**options) as job:
         runs = run_suite(job)
@@ -61,11 +61,11 @@ def compare(
     **options: Any,
 ) -> None:
     """Measure the working tree against a commit, in alternation."""
-    from bench.compare.alerts import Thresholds, parse_threshold, raise_alerts
-    from bench.engine.job import Pairing
-    from bench.engine.session import compare_suite
     from bench.errors import InputError
     from bench.git.checkout import Checkout
+    from bench.measure.job import Pairing
+    from bench.measure.session import compare_suite
+    from bench.stats.alerts import Thresholds, parse_threshold, raise_alerts
 
     alert = parse_threshold(alert_threshold) if alert_threshold else None
     suite = Path(options["suite"]).absolute()
@@ -93,6 +93,6 @@ def _finish(
         finish(runs, json_path, csv_path)
     finally:
         if html_path:
-            from bench.report.site.single import write_report
+            from bench.site.single import write_report
 
             write_report(runs, html_path)

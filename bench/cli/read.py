@@ -17,7 +17,7 @@ _tool_option = click.option(
 @output_options
 def read(files: tuple[str, ...], tool: str | None, json_path: Path | None, csv_path: Path | None) -> None:
     """Show another harness's results. FILES may be files, folders or globs."""
-    from bench.readers import read_runs
+    from bench.formats import read_runs
 
     finish(read_runs(files, tool=tool), json_path, csv_path)
 
@@ -29,7 +29,7 @@ def read(files: tuple[str, ...], tool: str | None, json_path: Path | None, csv_p
 @output_options
 def diff(old: str, new: str, tool: str | None, json_path: Path | None, csv_path: Path | None) -> None:
     """Compare two result files, ours or another harness's. OLD and NEW may be folders or globs."""
-    from bench.compare.files import compare_files
-    from bench.readers import read_runs
+    from bench.formats import read_runs
+    from bench.stats.files import compare_files
 
     finish(compare_files(read_runs([old], tool=tool), read_runs([new], tool=tool)), json_path, csv_path)

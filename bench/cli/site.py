@@ -22,10 +22,10 @@ def site(source: Path, folder: Path, repository_url: str | None, max_items: int 
     """Draw the charts of SOURCE: a history folder, or github-action-benchmark's data.js."""
     from bench.history.files import Folder
     from bench.history.source import stream_source
-    from bench.report.site import SiteOptions
-    from bench.report.site.build import rebuild
-    from bench.report.site.links import PAGE
-    from bench.report.site.origin import repository_of
+    from bench.site import SiteOptions
+    from bench.site.build import rebuild
+    from bench.site.links import PAGE
+    from bench.site.origin import repository_of
 
     runs = stream_source(source)
     options = SiteOptions(repository_url or repository_of(source), max_items)

@@ -4,13 +4,13 @@ import json
 from collections.abc import Sequence
 from functools import cached_property
 
+from bench.formats.datajs import PREFIX, Document, parse_data_js, render_data_js, runs_in
 from bench.history.layout import ARCHIVE, DATA_JS, digest
 from bench.history.packing import MAX_FILE_BYTES, write_archived
 from bench.history.runfile import FORMAT, Manifest
 from bench.history.store import History
 from bench.history.tree import Tree
 from bench.model import Run
-from bench.readers.datajs import PREFIX, Document, parse_data_js, render_data_js, runs_in
 
 MARK = "kernelwatch"
 """A key of ours in the file's top level and in each entry that we wrote. The old tool keeps both."""

@@ -7,13 +7,13 @@ import msgspec
 
 from bench.compact_json import UNREADABLE
 from bench.errors import InputError
+from bench.formats.datajs import parse_data_js, runs_in
+from bench.formats.files import read_limited
 from bench.history.datajs import MARK, append, serialise
 from bench.history.files import Folder, Memory
 from bench.history.runfile import FORMAT, Versioned, check_format
 from bench.history.store import History
 from bench.model import Run
-from bench.readers.datajs import parse_data_js, runs_in
-from bench.readers.files import read_limited
 
 
 class _RunFiles(Versioned, frozen=True):

@@ -7,12 +7,12 @@ from operator import attrgetter
 from pathlib import Path
 
 from bench.errors import InputError
+from bench.formats.datajs import read_data_js
+from bench.formats.files import read_limited
 from bench.history.files import Folder
 from bench.history.layout import DATA_JS
 from bench.history.store import History
 from bench.model import Run
-from bench.readers.datajs import read_data_js
-from bench.readers.files import read_limited
 
 log = logging.getLogger(__name__)
 

@@ -9,9 +9,9 @@ from bench.document import to_document
 from bench.report.layout import Context, Few, Layout
 from bench.report.merge import Merged
 from bench.report.outcome import Outcome
-from bench.report.site.links import page_url
 from bench.report.templating import own_template
 from bench.report.user_template import user_template_output
+from bench.site.links import page_url
 
 __all__ = ["COMMENT_LIMIT", "SUMMARY_LIMIT", "Context", "render"]
 

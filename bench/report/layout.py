@@ -12,9 +12,9 @@ from bench.report.merge import Merged
 from bench.report.outcome import Outcome
 from bench.report.quantities import format_age
 from bench.report.rows import Importance, Row, remarks_on
-from bench.report.site.links import page_url, series_url
 from bench.report.templating import own_template
 from bench.report.text import clip
+from bench.site.links import page_url, series_url
 
 _UNFOLDED = 20
 _LOGS = 5

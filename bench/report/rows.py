@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 
-from bench.compare.alerts import history_ratios
-from bench.compare.ratios import storable
 from bench.model import TIME, Comparison, Method, Result, Run, Status, Verdict
 from bench.report.efficiency import Bound, roofline, speedup
 from bench.report.quantities import (
@@ -19,6 +17,8 @@ from bench.report.quantities import (
     format_ratios,
     sparkline,
 )
+from bench.stats.alerts import history_ratios
+from bench.stats.ratios import storable
 
 _SPARKLINE_POINTS = 10
 _NAMED_IN_A_REMARK = 3

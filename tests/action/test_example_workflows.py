@@ -16,7 +16,7 @@ from tests.support.repositories import git, write
 from tests.support.workflow_job import ROOT
 
 EXAMPLES = ROOT / "examples"
-SAMPLES = ROOT / "tests" / "readers" / "samples"
+SAMPLES = ROOT / "tests" / "formats" / "samples"
 
 
 @dataclass

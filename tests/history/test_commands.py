@@ -5,11 +5,11 @@ import pytest
 from click.testing import CliRunner
 
 from bench.cli import main
+from bench.formats.datajs import read_data_js
 from bench.history.files import Folder
 from bench.history.source import stream_source
 from bench.history.store import History
 from bench.model import Result
-from bench.readers.datajs import read_data_js
 from tests.support.stored_runs import data_js, old_entry, run_at, sha
 
 

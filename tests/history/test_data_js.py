@@ -5,10 +5,10 @@ import pytest
 
 from bench import model
 from bench.errors import InputError
+from bench.formats.datajs import PREFIX
 from bench.history import datajs
 from bench.history.external import ExternalHistory
 from bench.model import Result, Status
-from bench.readers.datajs import PREFIX
 from tests.support.stored_runs import data_js, old_entry, run_at, sha
 
 PATH = "dev/bench/data.js"

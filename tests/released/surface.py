@@ -9,8 +9,8 @@ import msgspec
 import yaml
 
 from bench import model
+from bench.backends.kernel.host import Host
 from bench.cli import main
-from bench.engine.worker.host import Host
 from bench.report.templating import FILTERS
 
 ROOT = Path(__file__).parents[2]

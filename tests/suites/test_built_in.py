@@ -4,10 +4,10 @@ import shutil
 
 import pytest
 
-from bench.engine.job import Job
-from bench.engine.peak import peak_from
-from bench.engine.session import run_suite
 from bench.errors import UnavailableError
+from bench.measure.job import Job
+from bench.measure.peak import peak_from
+from bench.measure.session import run_suite
 from bench.model import Result, Status, Work
 from bench.suite.load import find_suite, load_suite
 

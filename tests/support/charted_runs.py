@@ -6,10 +6,10 @@ from datetime import timedelta
 from bench import model
 from bench.history.files import Folder
 from bench.model import Comparison, Method, Result, Run, Status, Verdict
-from bench.report.site import SiteOptions
-from bench.report.site.build import rebuild
-from bench.report.site.overview import Row
-from bench.report.site.storage import DATA, decode
+from bench.site import SiteOptions
+from bench.site.build import rebuild
+from bench.site.overview import Row
+from bench.site.storage import DATA, decode
 from evaluation.simulated_project import commit
 
 REPOSITORY = "https://example.test/owner/kernels"

@@ -4,8 +4,8 @@ import uuid
 
 import numpy as np
 
-from bench.compare.history import against_history
 from bench.model import Commit, Result, Run
+from bench.stats.history import against_history
 
 
 def stored(*results, sha=None, parents=(), **fields):

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from bench.readers import read_runs
+from bench.formats import read_runs
 
-SAMPLES = Path(__file__).parents[1] / "readers" / "samples"
+SAMPLES = Path(__file__).parents[1] / "formats" / "samples"
 
 
 def read_results(*paths, **options):

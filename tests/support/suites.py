@@ -3,8 +3,8 @@
 import textwrap
 from pathlib import Path
 
-from bench.engine.job import Job
-from bench.engine.session import run_suite
+from bench.measure.job import Job
+from bench.measure.session import run_suite
 
 SAXPY = """
 __kernel void saxpy(float a, __global const float *x, __global float *y) {

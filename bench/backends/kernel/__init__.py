@@ -1,0 +1,1 @@
+"""What OpenCL and CUDA cases share: inputs, arguments, steps, hooks and checks."""

@@ -1,0 +1,161 @@
+"""One side of a case, made ready on the host: its code, inputs and references."""
+
+import statistics
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from bench.backends.kernel.binding import check_given, check_names
+from bench.backends.kernel.checks import Check, make_checks
+from bench.backends.kernel.hooks import hooks_of
+from bench.backends.kernel.inputs import InputMaker, Inputs
+from bench.backends.kernel.needs import skip_unless_supported, uses_double
+from bench.backends.kernel.workload import Workload
+from bench.backends.opencl.device import Device
+from bench.backends.opencl.signatures import Kernels, Kind, Parameter
+from bench.measure.protocol import BUILD_GRACE, FIRST_USE_GRACE, Assignment, Description, Role
+from bench.measure.worker.channel import Channel
+from bench.measure.worker.memo import remember
+from bench.suite.cases import Case
+from bench.suite.expansion import case_scope
+from bench.suite.expressions import identifier
+from bench.suite.schema import Argument, Call, Step
+from bench.suite.sources import read_code
+
+_BASELINE_SECONDS = 0.1
+_BASELINE_REPEATS = 100
+
+
+class Plan:
+    def __init__(
+        self, role: Role, case: Case, assignment: Assignment, device: Device, channel: Channel
+    ) -> None:
+        self.role = role
+        self.case = case
+        self.side = assignment.sides[role]
+        self.benchmark = benchmark = self.side.benchmark(case)
+        self._device = device
+        self._channel = channel
+        self._scratch = assignment.scratch
+
+        channel.stage("building", role, BUILD_GRACE)
+        self._settings = case_scope(benchmark, case.axes, {"device": device.info}, case.at)
+        skip_unless_supported(benchmark, self._settings, device.info, case.at)
+        self._code = read_code(benchmark, self._settings, self.side, case.at)
+        self.kernels = Kernels(device, self._code, self.side.suite, assignment.scratch)
+        self._parameters = self._find_parameters()
+
+        channel.stage("making the inputs and references", role, FIRST_USE_GRACE)
+        self.inputs, self.checks = remember(
+            self._scratch, (assignment.device, role, case.name, benchmark), self._problem, _problem_bytes
+        )
+        self.scope = self._settings | self.inputs.before_launch()
+
+    @property
+    def several_steps(self) -> bool:
+        return bool(self.benchmark.host) or len(list(self.benchmark.walk(()))) > 1
+
+    @cached_property
+    def workload(self) -> Workload:
+        by_value = [name for name, parameter in self._parameters.items() if parameter.kind is Kind.VALUE]
+        known = self.scope.values
+        passed = {name: known[identifier(name)] for name in by_value if identifier(name) in known}
+        passed = self.inputs.values if self.benchmark.host else passed | self._values_in_steps()
+        return Workload.of(self.inputs, passed, self.checks, self.benchmark.cache)
+
+    def does_the_same_as(self, other: "Plan") -> bool:
+        """Whether both would give the driver the same commands. In doubt, they don't."""
+        known = self._code.digest and not self.benchmark.host
+        return bool(known) and self._behaviour() == other._behaviour()
+
+    def describe(self) -> Description:
+        work, at = self.benchmark.work, (*self.case.at, "work")
+        amounts = {"bytes": work and work.bytes, "flops": work and work.flops}
+        moved, flops = (
+            None if amount is None else self.scope.number(amount, (*at, key))
+            for key, amount in amounts.items()
+        )
+        arrays = self.inputs.arrays.values()
+        return Description(
+            workload=self.workload.digest,
+            checked=bool(self.checks),
+            several_steps=self.several_steps,
+            footprint=sum(array.nbytes for array in arrays),
+            double=uses_double(self.benchmark, self._settings, at)
+            or any(array.type.element == "f8" for array in arrays),
+            transfer=any(step.upload or step.download for _, step in self.benchmark.walk(at)),
+            bytes=moved,
+            flops=flops,
+            host_time=self._host_time(),
+        )
+
+    def _values_in_steps(self) -> dict[str, Any]:
+        """Counts of passes and the numbers that steps pass, but for those that follow a loop's index."""
+        steps = list(self.benchmark.walk(self.case.at))
+        varying = {*map(identifier, self.inputs.arrays), *(step.index for _, step in steps)}
+        found: dict[str, list[Any]] = defaultdict(list)
+        for at, step in steps:
+            for name, given in {"repeat": step.repeat, **step.args}.items():
+                value = given.value if isinstance(given, Argument) else given
+                if value is not None and not (self.scope | self.inputs.arrays).names(value) & varying:
+                    found[name].append(self.scope.evaluate(value, (*at, "args", name)))
+        return {name: values if values[1:] else values[0] for name, values in found.items()}
+
+    def _find_parameters(self) -> dict[str, Parameter]:
+        """The kernels' parameters, by the name of the value that each takes."""
+        if self.benchmark.host:
+            self._device.build(self._code)
+        found: dict[str, Parameter] = {}
+        for at, launch in self.benchmark.launches(self.case.at):
+            _, parameters = self.kernels.find(self._settings.text(launch.kernel or "", at), at)
+            check_names(launch.args, parameters, at)
+            for parameter in parameters:
+                given = launch.args.get(parameter.name) if isinstance(launch, Step) else None
+                if given is None or isinstance(given, str):
+                    found.setdefault(given or parameter.name, parameter)
+        return found
+
+    def _problem(self) -> tuple[Inputs, list[Check]]:
+        maker = InputMaker(self.side, self.case, self._settings, self.kernels, self._device)
+        inputs = maker.make(self._parameters)
+        if self.benchmark.kernel:  # Or else `expect` would be blamed for the missing name.
+            known = [*inputs.arrays, *inputs.values, *self._settings.values]
+            check_given(list(self._parameters.values()), known, self.case.at)
+        return inputs, make_checks(self.side, self.case, self._settings, inputs)
+
+    def _behaviour(self) -> object:
+        ours = self.benchmark
+        launches = ours.kernel, ours.global_, ours.cover, ours.groups, ours.local, ours.steps, ours.cache
+        arrays = {name: replace(array, initial=None) for name, array in self.inputs.arrays.items()}
+        values = {**self._settings.values, **self.inputs.values, "device": None}
+        declared = ours.args, ours.data, self.side.suite.types
+        return self._code.digest, launches, declared, arrays, self.workload.data, repr(values)
+
+    def _host_time(self) -> float | None:
+        baseline, at = self.benchmark.baseline, (*self.case.at, "baseline")
+        if baseline is None:
+            return None
+        times: list[float] = []
+        while sum(times) < _BASELINE_SECONDS and len(times) < _BASELINE_REPEATS:
+            self._channel.stage("timing the host baseline", self.role)
+            job: Callable[[], Any]
+            setting: AbstractContextManager[None]
+            if isinstance(baseline, Call):
+                hooks = hooks_of(self.side, at)
+                job, setting = hooks.bind(baseline.call, self.scope, at), hooks.running(f"{baseline.call}()")
+            else:
+                job, setting = self.scope.prepare(baseline, at), nullcontext()
+            with setting:
+                start = time.perf_counter()
+                job()
+                times.append(time.perf_counter() - start)
+        return statistics.median(times)
+
+
+def _problem_bytes(problem: tuple[Inputs, list[Check]]) -> int:
+    inputs, checks = problem
+    return sum(array.nbytes for array in inputs.arrays.values()) + sum(check.want.nbytes for check in checks)

@@ -1,0 +1,97 @@
+"""One side of a case on the device: execute it, check it, time it."""
+
+import time
+from contextlib import ExitStack
+
+from bench.backends.kernel.binding import Binder
+from bench.backends.kernel.commands import Commands
+from bench.backends.kernel.hooks import hooks_of
+from bench.backends.kernel.host import Host
+from bench.backends.kernel.plan import Plan
+from bench.backends.kernel.steps import Steps
+from bench.backends.opencl.device import Device
+from bench.backends.opencl.memory import POISONS, Buffer, allocate
+from bench.measure.protocol import Fault
+
+
+class Trial:
+    def __init__(self, plan: Plan, device: Device, theirs: dict[str, Buffer]) -> None:
+        """`theirs` are the other side's buffers."""
+        self._plan = plan
+        self._device = device
+        arrays = plan.inputs.arrays
+        uploaded = {step.upload for _, step in plan.benchmark.walk(()) if step.upload}
+        self.buffers = allocate(device, arrays, uploaded, theirs)
+        self._commands = Commands(device, arrays, self.buffers)
+        self._binder = Binder(device, plan.kernels, arrays)
+        self._steps = Steps(self._commands, self._binder, plan.kernels, plan.scope)
+
+    def check(self, *, after_timing: bool) -> None:
+        """Execute from a fresh start, and raise a Fault where the outcome is wrong."""
+        poison = POISONS[after_timing]
+        for buffer in self.buffers.values():
+            # After timing, an input that a late launch spoiled must stay spoiled, so that it shows.
+            if buffer.written or not after_timing:
+                buffer.reset(poison)
+            buffer.post_guards(-1 if after_timing else 1)
+        for arrived in self._commands.downloaded.values():
+            arrived[:] = poison
+        self._execute()
+        if problem := self._stray_write() or self._mismatch(poison):
+            raise Fault(f"after timing, {problem}" if after_timing else problem, "wrong")
+        if not after_timing:
+            for buffer in self.buffers.values():
+                buffer.notice_writes()
+
+    def sample(self) -> tuple[float, float]:
+        """One execution's time on the device and on the host's clock."""
+        for buffer in self.buffers.values():
+            if buffer.written:
+                buffer.reset(POISONS[0])
+        if self._plan.benchmark.cache == "cold":
+            self._device.flush_cache()
+        return self._execute()
+
+    def _execute(self) -> tuple[float, float]:
+        benchmark, at = self._plan.benchmark, self._plan.case.at
+        self._device.queue.finish()
+        self._commands.begin()
+        with ExitStack() as setting:
+            if benchmark.host:
+                at = (*at, "host")
+                hooks, host = (
+                    hooks_of(self._plan.side, at),
+                    Host(self._commands, self._binder, self._plan.scope, at),
+                )
+                loop = hooks.bind(benchmark.host.call, self._plan.scope | {"host": host}, at)
+                setting.enter_context(hooks.running(f"{benchmark.host.call}()"))
+            start = time.perf_counter()
+            if benchmark.host:
+                loop()
+            elif benchmark.kernel:
+                self._steps.launch(benchmark, at)
+            else:
+                self._steps.run(benchmark.steps, at)
+            self._device.queue.finish()
+            wall = time.perf_counter() - start
+        return self._commands.device_time(), wall
+
+    def _stray_write(self) -> str | None:
+        for name, buffer in self.buffers.items():
+            if (offset := buffer.stray_write()) is not None:
+                size = self._plan.inputs.arrays[name].type.size
+                return f"{name}[{offset // size}] was written, outside its {buffer.nbytes // size} elements"
+        return None
+
+    def _mismatch(self, poison: int) -> str | None:
+        for check in self._plan.checks:
+            with ExitStack() as mappings:
+                after_launch = {}
+                for name in check.reads:
+                    array, buffer = self._commands.bound[name]
+                    arrived = self._commands.downloaded.get(name)
+                    raw = mappings.enter_context(buffer.mapped()) if arrived is None else arrived
+                    after_launch[name] = array.view(raw)
+                if problem := check.mismatch(self._plan.scope | after_launch, poison):
+                    return problem
+        return None

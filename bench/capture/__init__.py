@@ -1,0 +1,1 @@
+"""From a program or a source file to a suite."""

@@ -1,0 +1,115 @@
+"""Sizes and values for a kernel that we know little about. They err towards staying inside the buffers."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from bench.backends.opencl.signatures import Kind
+from bench.capture.init.signature import Signature, Slot, is_integer_type
+
+_SIDES = {1: "2**20", 2: 512, 3: 64}
+"""The size, by the number of dimensions that the buffers have."""
+_GROUPS = {1: (64,), 2: (16, 16), 3: (4, 4, 4)}
+_CONSTANT_BYTES = 2**14
+_LOCAL_BYTES = 2**12
+
+_DIMENSION = re.compile(r"\bget_(?:global|local|group)_id\s*\(\s*([012])")
+_COOPERATES = re.compile(r"\b(?:barrier|get_(?:local|group)_\w+)\b")
+_LOOP = re.compile(r"\b(?:for|while)\b")
+_VECTOR_ACCESS = re.compile(r"\bv(?:load|store)a?(?:_half)?(\d+)")
+# Whole words of a name, so that `x_inc` and `rowOffset` match and `height` does not match `t`.
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_USUALLY = {
+    0: {"offset", "off", "start", "first", "begin", "index", "idx", "t", "mode", "flag", "flags", "shift"},
+    1: {
+        "inc",
+        "step",
+        "steps",
+        "radius",
+        "rad",
+        "iter",
+        "iters",
+        "iterations",
+        "channels",
+        "batch",
+        "batches",
+    },
+}
+
+
+@dataclass(frozen=True)
+class Guess:
+    kernel: str
+    launch: dict[str, Any]
+    """The benchmark's params and its launch's size."""
+    args: dict[str, Any]
+    outputs: list[str]
+    structs: dict[str, dict[str, str]]
+
+
+def guess(signature: Signature) -> Guess:
+    slots, body = signature.slots, signature.body
+    used = [int(number) + 1 for number in _DIMENSION.findall(body)]
+    used += [place + 1 for place, items in enumerate(signature.required_group or ()) if items > 1]
+    dimensions = max(used, default=2 if any(slot.kind is Kind.IMAGE for slot in slots) else 1)
+
+    sizes = [slot.name for slot in slots if _is_size(slot)]
+    side = "n"
+    while side not in sizes and side in (slot.name for slot in slots):
+        side += "_"
+    # With a loop or two sizes, a work-item may well walk along a row of a matrix.
+    walks = bool(sizes[1:] or _LOOP.search(body))
+    rank = max(dimensions, 2 if walks or any(slot.kind is Kind.IMAGE for slot in slots) else 1)
+    lanes = max(map(int, _VECTOR_ACCESS.findall(body)), default=1)
+    shape = [side] * rank + [lanes] * (lanes > 1)
+
+    launch: dict[str, Any] = {"params": {side: _SIDES[rank]}}
+    if signature.required_group:
+        launch |= {"cover": [side] * dimensions, "local": signature.required_group[:dimensions]}
+    elif _COOPERATES.search(body) or any(slot.kind is Kind.LOCAL for slot in slots):
+        launch |= {"global": [side] * dimensions, "local": _GROUPS[dimensions]}
+    else:
+        launch |= {"global": [side] * dimensions}
+    return Guess(
+        signature.kernel,
+        launch,
+        {slot.name: _argument(slot, side, shape, body) for slot in slots},
+        [slot.name for slot in slots if slot.writable],
+        {slot.type: slot.fields for slot in slots if slot.fields},
+    )
+
+
+def _argument(slot: Slot, side: str, shape: list[str | int], body: str) -> Any:
+    opaque = list(slot.fields or ()) == ["bytes"]
+    match slot.kind:
+        case Kind.BUFFER:
+            shape = [max(_CONSTANT_BYTES // slot.size, 1)] if slot.in_constant_memory else shape
+            shape = [side] if opaque and not slot.in_constant_memory else shape
+            return {"type": slot.type, "shape": shape, "init": "zeros" if opaque else "uniform"}
+        case Kind.IMAGE:
+            access = re.search(rf"_image(i|ui)\s*\(\s*{slot.name}\b", body)
+            pixel = {"i": "int", "ui": "uint"}[access[1]] if access else "float"
+            return {"image": "rgba", "type": pixel, "shape": [side, side], "init": "uniform"}
+        case Kind.LOCAL:
+            return {"local": slot.type, "shape": max(_LOCAL_BYTES // slot.size, 256)}
+        case Kind.SAMPLER:
+            return {"sampler": "nearest"}
+    if opaque:
+        return {"value": {"bytes": 0}}
+    if slot.fields:
+        small = {name: _number(name, is_integer_type(kind), side) for name, kind in slot.fields.items()}
+        return {"value": {name: 1 if "[" in slot.fields[name] else value for name, value in small.items()}}
+    return side if _is_size(slot) else _number(slot.name, slot.is_integer, 1)
+
+
+def _is_size(slot: Slot) -> bool:
+    return (
+        slot.kind is Kind.VALUE and slot.size >= 4 and _number(slot.name, slot.is_integer, "size") == "size"
+    )
+
+
+def _number(name: str, is_integer: bool, otherwise: str | int) -> str | float:
+    if not is_integer:
+        return 0.5
+    words = {word.lower() for word in _WORD.findall(name)}
+    return next((value for value, usual in _USUALLY.items() if words & usual), otherwise)

@@ -1,0 +1,121 @@
+"""What can be learnt of a kernel without running it. The compiler is asked, so macros and typedefs work."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyopencl as cl
+
+from bench.backends.opencl.device import Device
+from bench.backends.opencl.signatures import Kernels, Kind, Parameter
+from bench.suite.datatypes import builtin_type, struct_types
+from bench.suite.schema import Mistake, Suite
+from bench.suite.sources import Code
+
+_COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)
+_STRUCT = re.compile(r"\bstruct\b\s*(\w*)\s*\{([^{}]*)\}\s*(\w*)")
+_MEMBERS = re.compile(r"\s*((?:unsigned )?\w+)\s+(.+)", re.DOTALL)
+_MEMBER = re.compile(r"\s*(\w+)\s*(\[\d+\])?\s*")
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A kernel's parameter."""
+
+    name: str
+    kind: Kind
+    type: str
+    """As a suite would write it."""
+    size: int
+    is_integer: bool
+    fields: dict[str, str] | None
+    """A struct's fields, with their types."""
+    in_constant_memory: bool
+    writable: bool
+
+
+@dataclass(frozen=True)
+class Signature:
+    kernel: str
+    slots: list[Slot]
+    required_group: tuple[int, ...] | None
+    body: str
+    """Without comments. All of the source, where a macro writes the kernel."""
+
+
+def read_signatures(device: Device, code: Code, scratch: Path) -> list[Signature]:
+    kernels = Kernels(device, code, Suite({}), scratch)
+    text = _COMMENT.sub(" ", code.text)
+    signatures = []
+    for name in kernels.names:
+        kernel, parameters = kernels.find(name, ())
+        slots = [_slot(kernels, kernel, index, parameter, text) for index, parameter in enumerate(parameters)]
+        group = tuple(
+            kernel.get_work_group_info(cl.kernel_work_group_info.COMPILE_WORK_GROUP_SIZE, device.cl)
+        )
+        signatures.append(Signature(name, slots, group if any(group) else None, _body(name, text)))
+    return signatures
+
+
+def _slot(kernels: Kernels, kernel: cl.Kernel, index: int, parameter: Parameter, text: str) -> Slot:
+    name, size, is_integer, fields = parameter.type_name.removeprefix("struct "), 1, False, None
+    if parameter.kind not in (Kind.IMAGE, Kind.SAMPLER):
+        try:
+            number = kernels.data_type(parameter.type_name, ())
+            size, is_integer = number.size, number.element.kind in "iu"
+        except Mistake:
+            if struct_size := kernels.size_of(parameter.type_name):
+                size, fields = struct_size, _fields(kernels, name, struct_size, text)
+            else:
+                name = "float"  # void, or a type that has no name
+    info = cl.kernel_arg_info
+    constant = kernel.get_arg_info(index, info.ADDRESS_QUALIFIER) == cl.kernel_arg_address_qualifier.CONSTANT
+    if parameter.kind is Kind.IMAGE:
+        writable = (
+            kernel.get_arg_info(index, info.ACCESS_QUALIFIER) != cl.kernel_arg_access_qualifier.READ_ONLY
+        )
+    else:
+        read_only = (
+            constant or kernel.get_arg_info(index, info.TYPE_QUALIFIER) & cl.kernel_arg_type_qualifier.CONST
+        )
+        writable = parameter.kind is Kind.BUFFER and not read_only
+    return Slot(parameter.name, parameter.kind, name, size, is_integer, fields, constant, writable)
+
+
+def _fields(kernels: Kernels, struct: str, size: int, text: str) -> dict[str, str]:
+    """The fields where they are plain and add up to the compiler's size, and else that many bytes."""
+    for tag, body, alias in _STRUCT.findall(text):
+        if struct in (tag, alias) and (fields := _plain_fields(body)):
+            try:
+                if struct_types({struct: fields}, kernels.data_type)[struct].size == size:
+                    return fields
+            except Mistake:
+                continue
+    return {"bytes": f"uchar[{size}]"}
+
+
+def _plain_fields(body: str) -> dict[str, str] | None:
+    fields = {}
+    for declaration in filter(str.strip, body.split(";")):
+        if not (members := _MEMBERS.fullmatch(declaration)):
+            return None
+        for member in map(_MEMBER.fullmatch, members[2].split(",")):
+            if not member:
+                return None
+            fields[member[1]] = members[1] + (member[2] or "")
+    return fields
+
+
+def _body(kernel: str, text: str) -> str:
+    opening = re.search(rf"\b{kernel}\s*\([^{{}};]*\{{", text)
+    depth = 0
+    for brace in re.compile("[{}]").finditer(text, opening.start()) if opening else ():
+        depth += 1 if brace[0] == "{" else -1
+        if opening and not depth:
+            return text[opening.end() : brace.start()]
+    return text
+
+
+def is_integer_type(name: str) -> bool:
+    builtin = builtin_type(name)
+    return bool(builtin and builtin.element.kind in "iu")

@@ -1,0 +1,1 @@
+"""Adapters from a CI system to the pipeline."""

@@ -1,0 +1,182 @@
+"""The action's inputs, declared once. A test holds both action.yml files and the manual to this."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, model_validator
+
+from bench.ci.github import input_types as kinds
+from bench.errors import InputError
+from bench.history.place import Place, Publishing
+from bench.model import DEFAULT_SUITE_NAME
+
+RESULTS_FOLDER = "kernelwatch-results"
+DROP_IN_DEFAULTS = {
+    "alert-threshold": "200%",
+    "auto-push": "false",
+    "comment-always": "false",
+    "summary-always": "false",
+    "store-branches": "*",
+}
+"""What a step written for github-action-benchmark gets: one with `tool` and `output-file-path`."""
+_SHORTEST_TOKEN = 8
+"""Anything shorter is a placeholder, and hiding it would garble ordinary words."""
+
+
+class Mode(StrEnum):
+    FULL = "full"
+    MEASURE = "measure"
+    REPORT = "report"
+
+
+class Compare(StrEnum):
+    AUTO = "auto"
+    PAIRED = "paired"
+    HISTORY = "history"
+
+
+class Inputs(BaseModel):
+    """One field for each input; action.yml says what each means."""
+
+    model_config = ConfigDict(
+        frozen=True, allow_inf_nan=False, alias_generator=lambda name: name.replace("_", "-")
+    )
+
+    name: str = DEFAULT_SUITE_NAME
+    testbed: str = ""
+    github_token: SecretStr = SecretStr("")
+    ref: str | None = None
+
+    suite: str | None = None
+    filter: re.Pattern[str] | None = None
+    device: str | None = None
+    budget: Annotated[float, Field(gt=0)] | None = None
+    extra_packages: str | None = None
+
+    output_file_path: kinds.Lines = ()
+    tool: kinds.Tool | None = None
+    go_force_package_suffix: kinds.Switch = False
+
+    compare: Compare = Compare.AUTO
+    bench_on: str | None = None
+    measure_all: kinds.Switch = False
+    tolerance: kinds.Percentage | None = None
+
+    alert_threshold: kinds.Threshold | None = None
+    fail_threshold: kinds.Threshold | None = None
+    fail_on_alert: kinds.Switch = False
+    accept_label: str = "accept-regression"
+
+    comment_always: kinds.Switch | None = None
+    """Unset, pull requests get a comment and commits do not."""
+    comment_on_alert: kinds.Switch = False
+    alert_comment_cc_users: kinds.Mentions = ()
+    comment_template: Path | None = None
+    summary_always: kinds.Switch = True
+    csv_path: Path | None = None
+    html_path: Path | None = None
+    markdown_path: Path | None = None
+
+    auto_push: kinds.Switch = True
+    save_data_file: kinds.Switch = True
+    store_branches: kinds.Names = ()
+    gh_pages_branch: str = Place.branch
+    benchmark_data_dir_path: str = Place.folder
+    gh_repository: str | None = None
+    gh_repository_token: SecretStr = SecretStr("")
+    committer_name: str = Publishing.committer_name
+    committer_email: str = Publishing.committer_email
+    skip_fetch_gh_pages: kinds.Switch = False
+    external_data_json_path: Path | None = None
+    keep_original_files: kinds.Switch = False
+    export_data_js: kinds.Switch = True
+    max_items_in_chart: Annotated[int, Field(ge=1)] | None = None
+    pages_url: kinds.WebAddress | None = None
+
+    mode: Mode = Mode.FULL
+    shard: kinds.ShardOf | None = None
+    results_path: kinds.Lines = (RESULTS_FOLDER,)
+    expected_testbeds: kinds.Names = ()
+
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        conflicts = {
+            "give 'suite' or 'output-file-path', not both": self.suite and self.output_file_path,
+            "'tool' needs 'output-file-path'": self.tool and not self.output_file_path,
+            "'mode: report' reads 'results-path', and 'output-file-path' only for 'keep-original-files'": (
+                self.mode is Mode.REPORT and self.output_file_path and not self.keep_original_files
+            ),
+            "'results-path' takes several lines only with 'mode: report'": (
+                self.mode is not Mode.REPORT and len(self.results_path) > 1
+            ),
+            "'compare: paired' needs a 'suite': a result file has no second side to run": (
+                self.compare is Compare.PAIRED and self.output_file_path
+            ),
+            "'fail-threshold' may not be below 'alert-threshold'": (
+                self.fail_threshold is not None and self.fail_threshold < (self.alert_threshold or 0)
+            ),
+            "'auto-push' cannot be used with 'external-data-json-path', which is not a branch": (
+                self.external_data_json_path and self.auto_push and "auto_push" in self.model_fields_set
+            ),
+        }
+        for message, applies in conflicts.items():
+            if applies:
+                raise ValueError(message)
+        return self
+
+    @property
+    def leg(self) -> tuple[str, ...]:
+        """What tells apart the jobs of a matrix that share a `name`."""
+        chosen = self.filter.pattern if self.filter else ""
+        return self.testbed, str(self.shard or ""), self.device or "", chosen
+
+    @property
+    def leg_digest(self) -> str:
+        words = [self.name, *self.leg, self.suite, self.output_file_path]
+        return hashlib.sha256(ascii(words).encode()).hexdigest()[:8]
+
+    @property
+    def ignored(self) -> list[str]:
+        """A sentence for each input that the others leave without effect."""
+        keeps = self.output_file_path and self.mode is not Mode.MEASURE and not self.external_data_json_path
+        idle = {
+            "'expected-testbeds' has no effect without 'mode: report'.": (
+                self.expected_testbeds and self.mode is not Mode.REPORT
+            ),
+            "'keep-original-files' has no effect here: it needs 'output-file-path', in a step that stores "
+            "to a branch.": self.keep_original_files and not keeps,
+        }
+        return [sentence for sentence, applies in idle.items() if applies]
+
+    @property
+    def secrets(self) -> tuple[str, ...]:
+        tokens = (self.github_token.get_secret_value(), self.gh_repository_token.get_secret_value())
+        return tuple(token for token in tokens if len(token) >= _SHORTEST_TOKEN)
+
+
+NAMES = tuple(str(field.alias) for field in Inputs.model_fields.values())
+
+
+def variable(name: str) -> str:
+    """The runner keeps an input's hyphens."""
+    return f"INPUT_{name.upper()}"
+
+
+def read_inputs(environment: Mapping[str, str]) -> Inputs:
+    """An input that is empty counts as not given, since that is how the runner passes one."""
+    given = {name: value for name in NAMES if (value := environment.get(variable(name), "").strip())}
+    if "tool" in given and "output-file-path" in given and given.get("mode") != Mode.REPORT:
+        given = DROP_IN_DEFAULTS | given
+    try:
+        return Inputs.model_validate(given)
+    except ValidationError as error:
+        raise InputError("\n".join(_describe(fault) for fault in error.errors())) from None
+
+
+def _describe(fault: Mapping[str, Any]) -> str:
+    cause = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    return f"input '{fault['loc'][0]}' is '{fault['input']}': {cause}" if fault["loc"] else cause

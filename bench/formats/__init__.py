@@ -1,0 +1,7 @@
+"""Other harnesses' result files, and our own, as runs."""
+
+from bench.formats.files import find_files
+from bench.formats.harnesses import TOOLS
+from bench.formats.runs import read_runs, result_files
+
+__all__ = ["TOOLS", "find_files", "read_runs", "result_files"]

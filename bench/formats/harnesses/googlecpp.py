@@ -1,0 +1,162 @@
+"""C++: Google Benchmark's JSON."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from pathlib import PureWindowsPath
+from typing import Any, Literal
+
+from pydantic import ConfigDict
+
+from bench.formats.kinds import JsonFormat, Number, Shape, first, has
+from bench.formats.rows import Row, around, machine
+from bench.formats.source import Source
+from bench.formats.units import parse_unit
+from bench.model import Better, Status
+
+_BOOKKEEPING = {"repetitions", "repetition_index", "threads", "iterations", "complexity_n"}
+_KNOWN_COUNTERS = {
+    "bytes_per_second": "B/s",
+    "items_per_second": "1/s",
+    "allocs_per_iter": "allocs",
+    "max_bytes_used": "B",
+    "total_allocated_bytes": "B",
+    "net_heap_growth": "B",
+}
+# Releases before 1.5 mark an aggregate only by its name.
+_AGGREGATE = re.compile(r"_(mean|median|stddev|cv|BigO|RMS)$")
+
+
+class _Cache(Shape):
+    type: str
+    level: int
+    size: int
+
+
+class _Context(Shape):
+    executable: str = ""
+    num_cpus: int | None = None
+    caches: list[_Cache] = []  # noqa: RUF012
+
+
+class _Entry(Shape):
+    model_config = ConfigDict(extra="allow")
+
+    name: str
+    run_name: str | None = None
+    run_type: str | None = None
+    aggregate_name: str | None = None
+    family_index: int | None = None
+    per_family_instance_index: int | None = None
+    real_time: Number | None = None
+    cpu_time: Number | None = None
+    time_unit: Literal["ns", "us", "ms", "s"] = "ns"
+    error_occurred: bool = False
+    error_message: str = ""
+    skipped: bool = False
+    skip_message: str = ""
+
+
+class _File(Shape):
+    context: _Context | None = None
+    benchmarks: list[_Entry]
+
+
+def read(document: Any, source: Source) -> Iterator[Row]:
+    file = _File.model_validate(document)
+    context = file.context or _Context()
+    template = Row("", scope=PureWindowsPath(context.executable).stem, facts=_facts(context))
+    for name, entries in _cases(file.benchmarks):
+        case = template._replace(name=name)
+        if repetitions := entries.get(None):
+            for entry in repetitions:
+                yield from _figures(case, entry, source)
+        else:
+            yield from _aggregates(case, entries, source)
+
+
+def _facts(context: _Context) -> dict[str, str]:
+    """The file names no CPU model, but the caches tell apart the models behind one runner label."""
+    caches = [
+        f"L{cache.level} {cache.size >> 10} KiB" for cache in context.caches if cache.type != "Instruction"
+    ]
+    if not caches and not context.num_cpus:
+        return {}
+    return machine(f"CPU with {', '.join(caches)}" if caches else "CPU", context.num_cpus)
+
+
+def _cases(entries: list[_Entry]) -> Iterator[tuple[str, dict[str | None, list[_Entry]]]]:
+    """Each case's entries by aggregate, None being the repetitions. One name may be registered twice."""
+    names = {entry.name for entry in entries}
+    cases: defaultdict[str, dict[object, dict[str | None, list[_Entry]]]] = defaultdict(dict)
+    for entry in entries:
+        name, aggregate = entry.run_name or entry.name, entry.aggregate_name
+        suffix = _AGGREGATE.search(entry.name)
+        if suffix and not aggregate and entry.run_type != "iteration":
+            stem = entry.name[: suffix.start()]
+            if entry.run_type or f"{stem}_stddev" in names or f"{stem}_RMS" in names:
+                name, aggregate = stem, suffix[1]
+        if aggregate not in ("BigO", "RMS"):
+            case = cases[name].setdefault((entry.family_index, entry.per_family_instance_index), {})
+            case.setdefault(aggregate, []).append(entry)
+    for name, namesakes in cases.items():
+        for number, case in enumerate(namesakes.values(), start=1):
+            yield name if number == 1 else f"{name} #{number}", case
+
+
+def _aggregates(case: Row, entries: Mapping[str | None, list[_Entry]], source: Source) -> Iterator[Row]:
+    """What `--benchmark_report_aggregates_only` leaves."""
+    rows = {
+        aggregate: {row.metric: row for row in _figures(case, entries[aggregate][0], source)}
+        for aggregate in ("median", "mean", "stddev")
+        if aggregate in entries
+    }
+    statistic = "median" if "median" in rows else "mean"
+    for metric, row in rows.get(statistic, {}).items():
+        mean, deviation = (rows.get(aggregate, {}).get(metric) for aggregate in ("mean", "stddev"))
+        yield row._replace(
+            statistic=statistic,
+            mean=mean.value if mean else None,
+            spread=around(row.value, deviation.value) if deviation else None,
+        )
+
+
+def _figures(case: Row, entry: _Entry, source: Source) -> Iterator[Row]:
+    if entry.error_occurred or entry.skipped:
+        status = Status.ERROR if entry.error_occurred else Status.SKIPPED
+        yield case._replace(status=status, message=entry.error_message or entry.skip_message)
+        return
+    if "real_time" not in entry.model_fields_set:
+        raise source.error(f"at benchmark '{entry.name}': real_time is missing")
+    yield case._replace(
+        value=float("nan") if entry.real_time is None else entry.real_time, unit=f"{entry.time_unit}/iter"
+    )
+    if entry.cpu_time is not None:
+        yield case.beside("cpu_time", entry.cpu_time, entry.time_unit)
+    for counter, value in (entry.model_extra or {}).items():
+        if counter not in _BOOKKEEPING and type(value) in (int, float):
+            # The main figure's name is taken, and a counter must not pass for one of its repetitions.
+            metric = f"{counter} (counter)" if counter in ("time", "") else counter
+            yield case.beside(metric, float(str(value)), _counter_unit(counter))
+
+
+def _counter_unit(counter: str) -> str:
+    """The file doesn't say what a counter counts. Only a name that spells a rate is trusted."""
+    if counter in _KNOWN_COUNTERS:
+        return _KNOWN_COUNTERS[counter]
+    unit = parse_unit(last_word := counter.rpartition(" ")[2].strip("()[]"))
+    if "/" in last_word and unit.better is Better.HIGHER:
+        return last_word
+    return "1/s" if counter.endswith(("_per_second", "_per_sec")) else ""
+
+
+def _matches(document: Any) -> bool:
+    if not has(document, "benchmarks"):
+        return False
+    entry = first(document["benchmarks"])
+    return "context" in document or has(entry, "real_time") or has(entry, "run_type")
+
+
+FORMAT = JsonFormat(
+    "the JSON of Google Benchmark's --benchmark_out or --benchmark_format=json", _matches, read
+)

@@ -1,6 +1,0 @@
-"""github-action-benchmark's history file: taking it in, and keeping it up to date."""
-
-from bench.readers.datajs.read import PREFIX, Document, parse_data_js, read_data_js, runs_in
-from bench.readers.datajs.render import render_data_js
-
-__all__ = ["PREFIX", "Document", "parse_data_js", "read_data_js", "render_data_js", "runs_in"]

@@ -1,0 +1,23 @@
+"""Which repository a history's commits belong to. Runs do not say, but the files beside them may."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from bench.errors import InputError
+from bench.formats.datajs import parse_data_js
+from bench.formats.files import read_limited
+from bench.history.files import Folder
+from bench.history.layout import DATA_JS
+from bench.site.index import INDEX
+from bench.site.storage import UnusableError, decode
+
+
+def repository_of(source: Path) -> str | None:
+    """`source` is a history folder or a data.js. Without an answer, commits are merely not linked."""
+    with suppress(UnusableError):
+        if url := decode(INDEX, Folder(source).read([INDEX])).get("repository_url"):
+            return str(url)
+    with suppress(InputError):
+        document = parse_data_js(read_limited(source / DATA_JS if source.is_dir() else source), DATA_JS)
+        return str(document.get("repoUrl") or "") or None
+    return None

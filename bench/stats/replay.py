@@ -1,0 +1,64 @@
+"""What the action would have said of each stored run, knowing only the runs before it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from bench.limits import MAX_ANCESTORS
+from bench.model import UNKNOWN_FINGERPRINT, Method, Run
+from bench.stats.alerts import Thresholds, raise_alerts
+from bench.stats.history import WINDOW, against_history
+
+
+def replay(runs: Iterable[Run], thresholds: Thresholds) -> Iterator[Run]:
+    """Judge `runs`, oldest first, afresh. Paired comparisons were measured, so they stand."""
+    lineages: defaultdict[tuple[str, str], _Lineage] = defaultdict(_Lineage)
+    for run in runs:
+        lineage = lineages[run.suite, run.testbed.label]
+        lineage.place(run)
+        ancestors = list(lineage.ancestors(run))
+        window = _window(run, ancestors)
+        paired = tuple(comparison for comparison in run.comparisons if comparison.method is Method.PAIRED)
+        unjudged = run.replace(comparisons=paired)
+        yield raise_alerts(against_history(unjudged, window, other_hardware=bool(ancestors)), thresholds)
+        lineage.add(run)
+
+
+def _window(run: Run, ancestors: Sequence[Run]) -> list[Run]:
+    """The runs that the stored history would hand the action, oldest first."""
+    machines = (run.testbed.fingerprint, UNKNOWN_FINGERPRINT)
+    nearest = [old for old in ancestors if old.testbed.fingerprint in machines]
+    return nearest[: WINDOW * (run.shard.total if run.shard else 1)][::-1]
+
+
+def _key(run: Run) -> str:
+    return run.commit.sha if run.commit else run.id
+
+
+class _Lineage:
+    """The runs of one suite and label so far, with each commit linked to the stored one before it."""
+
+    def __init__(self) -> None:
+        self._runs: defaultdict[str, list[Run]] = defaultdict(list)
+        self._previous: dict[str, str | None] = {}
+        self._tips: dict[str | None, str] = {}
+
+    def place(self, run: Run) -> None:
+        """Link a new commit to a stored parent; failing that, to the last commit stored from its branch."""
+        key = _key(run)
+        if key not in self._previous:
+            parents = run.commit.parents if run.commit else ()
+            tip = self._tips.get(run.branch) or self._tips.get(None)
+            self._previous[key] = next((parent for parent in parents if parent in self._previous), tip)
+            self._tips[run.branch] = key
+
+    def add(self, run: Run) -> None:
+        self._runs[_key(run)].append(run)
+
+    def ancestors(self, run: Run) -> Iterator[Run]:
+        """The runs of this commit and of those before it, newest first."""
+        key: str | None = _key(run)
+        for _ in range(MAX_ANCESTORS):
+            if key is None:
+                return
+            yield from reversed(self._runs[key])
+            key = self._previous[key]

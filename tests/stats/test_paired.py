@@ -1,0 +1,98 @@
+"""The paired test's error rates, on seeded simulated noise."""
+
+import math
+import random
+
+import pytest
+
+from bench.model import Better, Verdict
+from bench.stats.paired import PairedTest, round_ratio
+from bench.stats.sensitivity import binomial_interval, smallest_visible
+
+NOISES = {
+    "normal": lambda rng, _: rng.gauss(0, 1),
+    "heavy tails": lambda rng, _: rng.gauss(0, 0.6) / math.sqrt(rng.gammavariate(1.5, 2) / 3),
+    "two modes": lambda rng, _: rng.choice((-0.9, 0.9)) + rng.gauss(0, 0.4),
+    "growing": lambda rng, round: rng.gauss(0, 0.5 + round / 10),
+}
+
+
+def decide(rng, noise, size, true_ratio, family=8, rounds=20):
+    test = PairedTest(0.01, family)
+    while not test.settled and (test.rounds < rounds or test.confirming):
+        test.add(true_ratio * math.exp(size * NOISES[noise](rng, test.rounds)))
+        if test.rounds == rounds:
+            test.look()
+    return test.conclude("case", "time", 1.0)
+
+
+@pytest.mark.parametrize("noise", NOISES)
+def test_a_suite_of_unchanged_cases_seldom_raises_any_alarm_however_noisy(noise):
+    rng = random.Random(1)
+    suites = [[decide(rng, noise, 0.08, 1).verdict for _ in range(8)] for _ in range(200)]
+    assert sum(Verdict.SLOWER in verdicts for verdicts in suites) <= 2
+
+
+@pytest.mark.parametrize("noise", NOISES)
+@pytest.mark.parametrize(
+    ("true_ratio", "verdict", "least"),
+    [
+        (1, Verdict.SAME, 0.95),
+        (1.05, Verdict.SLOWER, 0.98),
+        (1.02, Verdict.SLOWER, 0.85),
+        (0.95, Verdict.FASTER, 0.98),
+    ],
+)
+def test_changes_are_found_and_the_interval_covers_them(noise, true_ratio, verdict, least):
+    rng = random.Random(2)
+    found = [decide(rng, noise, 0.01, true_ratio) for _ in range(300)]
+    assert sum(c.verdict is verdict for c in found) >= least * 300
+    assert sum(c.low <= true_ratio <= c.high for c in found) >= 0.93 * 300
+
+
+def test_a_significant_change_within_the_tolerance_is_the_same():
+    assert decide(random.Random(3), "normal", 0.0001, 1.005).verdict is Verdict.SAME
+
+
+def test_too_much_noise_is_unclear_with_its_bounds():
+    found = decide(random.Random(4), "normal", 0.2, 1.02)
+    assert (found.verdict, found.low < 0.97, found.high > 1.03) == (Verdict.UNCLEAR, True, True)
+
+
+def test_a_slowdown_that_fresh_rounds_do_not_repeat_is_not_confirmed():
+    test = PairedTest(0.01, 1)
+    for ratio in (1.1, 1.101, 1.099, 1.1):
+        test.add(ratio)
+    assert (test.confirming, test.verdict) == (True, Verdict.UNCLEAR)
+    for _ in range(3):
+        test.add(1)
+    assert (test.confirming, test.verdict) == (False, Verdict.UNCLEAR)
+
+
+@pytest.mark.parametrize(
+    ("value", "better", "base"),
+    [(6, Better.LOWER, 3), (6, Better.HIGHER, 12), (-6, Better.LOWER, -12), (-6, Better.HIGHER, -3)],
+)
+def test_the_bases_value_agrees_with_the_ratio(value, better, base):
+    test = PairedTest(0.01, 1)
+    test.add(2)
+    assert test.conclude("case", "time", value, better).base_value == pytest.approx(base)
+
+
+def test_a_rounds_ratio_ignores_interruptions_and_drift():
+    base = [1 + launch / 10 for launch in range(12)]
+    head = [1.05 * time for time in base]
+    head[3], head[4], base[7] = 50, 60, 40
+    assert round_ratio(head, base) == pytest.approx(1.05)
+
+
+def test_a_noisier_runner_sees_less():
+    rng = random.Random(5)
+    quiet, loud = ([math.exp(rng.gauss(0, size)) for _ in range(200)] for size in (0.002, 0.05))
+    assert smallest_visible(quiet, 0.01, 8, 20) == 0.015
+    assert smallest_visible(loud, 0.01, 8, 20) in (0.05, 0.075)
+
+
+def test_the_binomial_interval_is_the_exact_one():
+    assert binomial_interval(0, 100) == pytest.approx((0, 1 - 0.025**0.01))
+    assert binomial_interval(5, 10) == pytest.approx((0.187086, 0.812914), abs=1e-6)
