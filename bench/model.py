@@ -126,6 +126,8 @@ class Peak(Record, frozen=True, kw_only=True):
     fp64: Finite | None = None
     cache: int = 0
     """The last-level cache's size in bytes, as the driver reports it."""
+    cache_bandwidth: Finite | None = None
+    """The best rate for data that stays in cache."""
 
 
 class Result(Record, frozen=True, kw_only=True):

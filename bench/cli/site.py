@@ -22,9 +22,9 @@ def site(source: Path, folder: Path, repository_url: str | None, max_items: int 
     """Draw the charts of SOURCE: a history folder, or github-action-benchmark's data.js."""
     from bench.history.files import Folder
     from bench.history.source import stream_source
+    from bench.report.links import PAGE
     from bench.site import SiteOptions
     from bench.site.build import rebuild
-    from bench.site.links import PAGE
     from bench.site.origin import repository_of
 
     runs = stream_source(source)

@@ -7,11 +7,11 @@ from typing import Any
 
 from bench.document import to_document
 from bench.report.layout import Context, Few, Layout
+from bench.report.links import page_url
 from bench.report.merge import Merged
 from bench.report.outcome import Outcome
 from bench.report.templating import own_template
 from bench.report.user_template import user_template_output
-from bench.site.links import page_url
 
 __all__ = ["COMMENT_LIMIT", "SUMMARY_LIMIT", "Context", "render"]
 
@@ -21,7 +21,12 @@ SUMMARY_LIMIT = 2**20 - 256
 
 
 def render(
-    merged: Merged, context: Context, *, limit: int = COMMENT_LIMIT, template: Path | None = None
+    merged: Merged,
+    context: Context,
+    *,
+    limit: int = COMMENT_LIMIT,
+    template: Path | None = None,
+    full: bool = False,
 ) -> str:
     """Markdown of at most `limit` bytes. A fault in the user's `template` is an InputError."""
     if template:

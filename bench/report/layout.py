@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 from bench.model import DEFAULT_SUITE_NAME, Method, Run
 from bench.report.efficiency import best_configurations
+from bench.report.links import page_url, series_url
 from bench.report.merge import Merged
 from bench.report.outcome import Outcome
 from bench.report.quantities import format_age
 from bench.report.rows import Importance, Row, remarks_on
 from bench.report.templating import own_template
 from bench.report.text import clip
-from bench.site.links import page_url, series_url
 
 _UNFOLDED = 20
 _LOGS = 5
@@ -36,6 +36,15 @@ class Context:
     """Mentions from the workflow's own inputs, for an alert that nobody has accepted."""
     accepted_by: str | None = None
     """The label with which a maintainer accepted the regressions."""
+    accept_label: str | None = None
+    """The label with which one could."""
+    loosened: Sequence[str] = ()
+    """A sentence for each rule that the change loosens."""
+    stored: bool = False
+    """This job adds the runs to the history."""
+    head: str | None = None
+    """The commit that links to source lines lead to, where it is not the run's own."""
+    forge: Literal["github", "gitlab"] = "github"
     notes: Sequence[str] = ()
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
 

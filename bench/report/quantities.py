@@ -58,14 +58,6 @@ def format_ratios(*ratios: float) -> list[str]:
     return [f"{ratio:.3f}" if near_one else format_number(ratio) for ratio in ratios]
 
 
-def format_change(ratio: float) -> str:
-    """The size of a change, whichever way it goes: `5.2%` or `3.01×`."""
-    if ratio <= 0:
-        return "∞×"
-    factor = max(ratio, 1 / ratio)
-    return format_percent(factor - 1) if factor < 1.5 else f"{format_number(factor)}×"
-
-
 def format_age(age: timedelta) -> str:
     for unit, seconds in (("day", 86400), ("hour", 3600), ("minute", 60)):
         if (count := int(age.total_seconds() // seconds)) >= 1:

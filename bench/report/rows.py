@@ -8,9 +8,9 @@ from enum import IntEnum
 from functools import cached_property
 
 from bench.model import TIME, Comparison, Method, Result, Run, Status, Verdict
+from bench.report.changes import format_change
 from bench.report.efficiency import Bound, roofline, speedup
 from bench.report.quantities import (
-    format_change,
     format_number,
     format_percent,
     format_quantity,

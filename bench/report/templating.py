@@ -6,7 +6,7 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from bench.report import quantities, text
+from bench.report import changes, quantities, text
 
 FILTERS: dict[str, Callable[..., str]] = {
     "code": lambda value: text.code(text.clip(text.one_line(str(value)), 200)),
@@ -16,7 +16,7 @@ FILTERS: dict[str, Callable[..., str]] = {
     "cell": text.cell,
     "url": text.link_target,
     "quantity": quantities.format_quantity,
-    "change": quantities.format_change,
+    "change": changes.format_change,
     "sparkline": quantities.sparkline,
     "thousands": "{:,}".format,
 }

@@ -13,9 +13,10 @@ from rich.style import Style
 from rich.text import Text
 
 from bench.model import TIME, Run, Status
+from bench.report.changes import format_change
 from bench.report.efficiency import best_configurations
 from bench.report.merge import Merged
-from bench.report.quantities import format_change, format_number, format_quantity
+from bench.report.quantities import format_number, format_quantity
 from bench.report.rows import Importance, Row, remarks_on
 from bench.report.text import lines, one_line
 

@@ -9,7 +9,7 @@ from importlib.resources import files as package_files
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from bench.history.files import Files
-from bench.site.links import PAGE
+from bench.report.links import PAGE
 from bench.site.storage import FOLDER, VERSION
 
 log = logging.getLogger(__name__)

@@ -14,9 +14,9 @@ from bench.document import parse_document
 from bench.errors import InputError
 from bench.model import Baseline, Commit, Method, Peak, Shard, Status, Work
 from bench.report.comment import COMMENT_LIMIT, Context, render
+from bench.report.links import series_url
 from bench.report.merge import merge
 from bench.report.text import lines, one_line
-from bench.site.links import series_url
 from tests.support.awkward_text import awkward_text
 from tests.support.sample_runs import BASE, NOW, case, run_of
 

@@ -2,7 +2,8 @@ from datetime import timedelta
 
 import pytest
 
-from bench.report.quantities import format_age, format_change, format_quantity, sparkline
+from bench.report.changes import format_change
+from bench.report.quantities import format_age, format_quantity, sparkline
 
 
 @pytest.mark.parametrize(

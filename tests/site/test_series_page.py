@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from bench.report.links import series_url
 from bench.site import SiteOptions
-from bench.site.links import series_url
 from evaluation.simulated_project import commit
 from tests.support.charted_runs import REPOSITORY, build, case, paired, run, runs_of, wrong
 

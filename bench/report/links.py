@@ -1,4 +1,4 @@
-"""Addresses within the site. `web/route.js` reads what is written here."""
+"""Addresses within the site. `bench/site/web/route.js` reads what is written here."""
 
 from urllib.parse import quote, urlencode
 
