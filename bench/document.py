@@ -13,6 +13,7 @@ import msgspec
 from pydantic_core import from_json
 
 from bench.compact_json import UNREADABLE, describe_fault, dump
+from bench.destination import open_for_writing
 from bench.errors import InputError
 from bench.limits import check_size
 from bench.model import (
@@ -26,7 +27,6 @@ from bench.model import (
     Run,
     Testbed,
 )
-from bench.report.destination import open_for_writing
 
 VERSION = 1
 

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 )
 def calibrate(runs: int, json_path: Path | None, **options: Any) -> None:
     """Measure this runner's false alarms, and the smallest change that it can see."""
+    from bench.destination import open_for_writing
     from bench.measure import calibration
-    from bench.report.destination import open_for_writing
 
     with measuring(**options) as job:
         found = calibration.calibrate(job, runs)

@@ -43,8 +43,8 @@ def replay(
     source: Path, json_path: Path | None, alert_threshold: str | None, fail_threshold: str | None
 ) -> None:
     """Show how often these settings would have fired, judging each run of SOURCE by earlier ones only."""
+    from bench.destination import open_for_writing
     from bench.history.source import stream_source
-    from bench.report.destination import open_for_writing
     from bench.stats.alerts import Thresholds, parse_threshold
     from bench.stats.replay import replay as replay_runs
 

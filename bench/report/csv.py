@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from operator import attrgetter
 from pathlib import Path
 
+from bench.destination import open_for_writing
 from bench.model import Run
-from bench.report.destination import open_for_writing
 from bench.report.efficiency import roofline, speedup
 from bench.report.rows import Row, rows_of
 from bench.report.text import spreadsheet_text

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from bench.destination import open_for_writing
 from bench.model import Commit, Run
-from bench.report.destination import open_for_writing
 from bench.report.efficiency import best_configurations, speedup
 from bench.site import SiteOptions
 from bench.site.build import write_data
