@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pyopencl as cl
 
-from bench.backends.kernel.inputs import Array, LocalMemory, Sampler
-from bench.backends.opencl.device import Device
-from bench.backends.opencl.signatures import Kernels, Kind, Parameter
+from bench.backends.kernel.arrays import Array, LocalMemory, Sampler
+from bench.backends.kernel.device import Grid, Kernel, Kind, Limits, Parameter
+from bench.backends.kernel.kernels import Kernels
 from bench.errors import suggestion
 from bench.measure.protocol import Fault
 from bench.suite.datatypes import builtin_type, round_up
@@ -30,21 +29,21 @@ _HOW_TO_DECLARE = {
 class Bound:
     """A launch with nothing left to evaluate. Buffers stay names, since a swap may rebind them."""
 
-    kernel: cl.Kernel
+    kernel: Kernel
     arguments: list[Any]
-    global_size: tuple[int, ...]
-    local_size: tuple[int, ...] | None
+    grid: Grid
 
 
 class Binder:
-    def __init__(self, device: Device, kernels: Kernels, arrays: Mapping[str, Array]) -> None:
-        self._device = device
+    def __init__(self, limits: Limits, kernels: Kernels, arrays: Mapping[str, Array]) -> None:
+        self._limits = limits
         self._kernels = kernels
         self._arrays = arrays
 
     def bind(self, launch: Launch, given: Mapping[str, Any], scope: Scope, at: Where) -> Bound:
         """`given` overrides the case's values; a string in it is a buffer's name."""
-        kernel, parameters = self._kernels.find(scope.text(launch.kernel or "", at), at)
+        kernel = self._kernels.find(scope.text(launch.kernel or "", at), at)
+        parameters = kernel.parameters
         check_names(given, parameters, at)
         check_given(parameters, [*given, *self._arrays, *scope.values], at)
         arguments = []
@@ -52,7 +51,7 @@ class Binder:
             name, place = parameter.name, (*at, "args", parameter.name)
             value = given.get(name, name if name in self._arrays else scope.values.get(identifier(name)))
             arguments.append(self._argument(parameter, value, place))
-        bound = Bound(kernel, arguments, *_sizes(launch, scope, at))
+        bound = Bound(kernel, arguments, Grid(*_sizes(launch, scope, at)))
         self._check_limits(bound)
         return bound
 
@@ -64,11 +63,8 @@ class Binder:
                 return value
             case Kind.IMAGE, _ if array and array.image:
                 return value
-            case Kind.LOCAL, LocalMemory(nbytes):
-                return cl.LocalMemory(nbytes)
-            case Kind.SAMPLER, Sampler(linear):
-                mode = cl.filter_mode.LINEAR if linear else cl.filter_mode.NEAREST
-                return cl.Sampler(self._device.context, False, cl.addressing_mode.CLAMP_TO_EDGE, mode)
+            case (Kind.LOCAL, LocalMemory()) | (Kind.SAMPLER, Sampler()):
+                return value
             case Kind.VALUE, _ if not array and not isinstance(value, LocalMemory | Sampler):
                 return self._by_value(parameter, value, at)
         raise Mistake(
@@ -115,19 +111,18 @@ class Binder:
 
     def _check_limits(self, bound: Bound) -> None:
         """PoCL crashes where it should refuse, and other drivers give a bare code."""
-        device, info = self._device.cl, cl.kernel_work_group_info
-        local = sum(argument.size for argument in bound.arguments if isinstance(argument, cl.LocalMemory))
-        if local > device.local_mem_size:
-            raise Fault(
-                f"{local:,} bytes of local memory are needed; the device has {device.local_mem_size:,}"
-            )
-        if bound.local_size is None:
+        limits, group = self._limits, bound.grid.local_size
+        local = sum(argument.nbytes for argument in bound.arguments if isinstance(argument, LocalMemory))
+        local += bound.grid.shared_bytes
+        if local > limits.local_memory:
+            raise Fault(f"{local:,} bytes of local memory are needed; the device has {limits.local_memory:,}")
+        if group is None:
             return
-        if (items := math.prod(bound.local_size)) > device.max_work_group_size:
-            raise Fault(f"a work-group of {items} is over the device's limit of {device.max_work_group_size}")
-        required = tuple(bound.kernel.get_work_group_info(info.COMPILE_WORK_GROUP_SIZE, device))
-        if any(required) and required != (*bound.local_size, 1, 1)[:3]:
-            raise Fault(f"the kernel requires work-groups of {list(required)}, not {list(bound.local_size)}")
+        if (items := math.prod(group)) > limits.work_group:
+            raise Fault(f"a work-group of {items} is over the device's limit of {limits.work_group}")
+        required = bound.kernel.required_group
+        if required and required != (*group, 1, 1)[:3]:
+            raise Fault(f"the kernel requires work-groups of {list(required)}, not {list(group)}")
 
 
 def check_names(given: Mapping[str, Any], parameters: list[Parameter], at: Where) -> None:

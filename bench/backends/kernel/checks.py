@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.backends.kernel.inputs import Inputs, load_array
+from bench.backends.kernel.arrays import Inputs
+from bench.backends.kernel.inputs import load_array
 from bench.backends.kernel.mismatch import DEFAULT_RTOL, mismatch
 from bench.errors import suggestion
 from bench.suite.cases import Case, Side

@@ -3,74 +3,23 @@
 import itertools
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import psutil
 from numpy.typing import NDArray
 
+from bench.backends.kernel.arrays import Array, Inputs, LocalMemory, Sampler
+from bench.backends.kernel.device import Limits, Parameter
 from bench.backends.kernel.fillers import Fillers
 from bench.backends.kernel.hooks import hooks_of
-from bench.backends.opencl.device import Device
-from bench.backends.opencl.signatures import Kernels, Parameter
+from bench.backends.kernel.kernels import Kernels
 from bench.errors import suggestion
 from bench.measure.protocol import Fault
 from bench.suite.cases import Case, Side
 from bench.suite.datatypes import DataType
 from bench.suite.expressions import Scope
 from bench.suite.schema import Argument, Mistake, Origin, Where
-
-GUARD_BYTES = 4096
-"""On each side of a buffer, to catch a write just outside it."""
-
-
-@dataclass(frozen=True)
-class Array:
-    """A buffer's or image's declaration. Without `initial` it is an output."""
-
-    type: DataType
-    shape: tuple[int, ...]
-    initial: NDArray[Any] | None = None
-    image: str | None = None
-    normalized: bool = False
-
-    @property
-    def nbytes(self) -> int:
-        return math.prod(self.shape) * self.type.size
-
-    def view(self, raw: NDArray[np.uint8]) -> NDArray[Any]:
-        return self.type.visible(raw.view(self.type.element).reshape(self.shape + self.type.stored))
-
-    @property
-    def raw(self) -> NDArray[np.uint8] | None:
-        return None if self.initial is None else self.initial.reshape(-1).view(np.uint8)
-
-
-@dataclass(frozen=True)
-class LocalMemory:
-    nbytes: int
-
-
-@dataclass(frozen=True)
-class Sampler:
-    linear: bool
-
-
-@dataclass
-class Inputs:
-    """`values` holds numbers and whatever else is passed by value, local memory and samplers."""
-
-    arrays: dict[str, Array] = field(default_factory=dict)
-    values: dict[str, Any] = field(default_factory=dict)
-
-    def before_launch(self) -> dict[str, Any]:
-        """What expressions see of them."""
-        return self.values | {
-            name: array.type.visible(array.initial)
-            for name, array in self.arrays.items()
-            if array.initial is not None
-        }
 
 
 def declared_value(declaration: Any, scope: Scope, kernels: Kernels, at: Where) -> Any:
@@ -110,12 +59,12 @@ def load_array(origin: Origin, side: Side, scope: Scope, at: Where) -> Any:
 
 
 class InputMaker:
-    def __init__(self, side: Side, case: Case, scope: Scope, kernels: Kernels, device: Device) -> None:
+    def __init__(self, side: Side, case: Case, scope: Scope, kernels: Kernels, limits: Limits) -> None:
         self._side = side
         self._case = case
         self._scope = scope
         self._kernels = kernels
-        self._device = device
+        self._limits = limits
         self._inputs = Inputs()
         self._seeds = itertools.count(1)
 
@@ -224,13 +173,13 @@ class InputMaker:
         return data
 
     def _check_room(self, name: str, nbytes: int) -> None:
-        device = self._device.cl
+        limits = self._limits
         total = nbytes + sum(array.nbytes for array in self._inputs.arrays.values())
         # A CPU device's buffers come out of the same memory as their host copies.
-        on_host = nbytes + (total if self._device.info.type == "cpu" else 0)
+        on_host = nbytes + (0 if limits.own_memory else total)
         for needed, limit, what in (
-            (nbytes, device.max_mem_alloc_size - 2 * GUARD_BYTES, "the device's largest buffer"),
-            (total, device.global_mem_size, "the device's memory"),
+            (nbytes, limits.largest_buffer - 2 * limits.guard, "the device's largest buffer"),
+            (total, limits.memory, "the device's memory"),
             (on_host, psutil.virtual_memory().available, "the host's free memory"),
         ):
             if needed > limit:

@@ -7,22 +7,23 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
+from bench.backends.kernel.arrays import Inputs
 from bench.backends.kernel.binding import check_given, check_names
 from bench.backends.kernel.checks import Check, make_checks
+from bench.backends.kernel.device import Device, Kind, Parameter
 from bench.backends.kernel.hooks import hooks_of
-from bench.backends.kernel.inputs import InputMaker, Inputs
+from bench.backends.kernel.inputs import InputMaker
+from bench.backends.kernel.kernels import Kernels
 from bench.backends.kernel.needs import skip_unless_supported, uses_double
 from bench.backends.kernel.workload import Workload
-from bench.backends.opencl.device import Device
-from bench.backends.opencl.signatures import Kernels, Kind, Parameter
-from bench.measure.protocol import BUILD_GRACE, FIRST_USE_GRACE, Assignment, Description, Role
-from bench.measure.worker.channel import Channel
+from bench.measure.protocol import BUILD_GRACE, FIRST_USE_GRACE, Description
 from bench.measure.worker.memo import remember
-from bench.suite.cases import Case
+from bench.suite.cases import Case, Side
 from bench.suite.expansion import case_scope
-from bench.suite.expressions import identifier
+from bench.suite.expressions import Scope, identifier
 from bench.suite.schema import Argument, Call, Step
 from bench.suite.sources import read_code
 
@@ -31,29 +32,58 @@ _BASELINE_REPEATS = 100
 
 
 class Plan:
-    def __init__(
-        self, role: Role, case: Case, assignment: Assignment, device: Device, channel: Channel
-    ) -> None:
-        self.role = role
-        self.case = case
-        self.side = assignment.sides[role]
-        self.benchmark = benchmark = self.side.benchmark(case)
-        self._device = device
-        self._channel = channel
-        self._scratch = assignment.scratch
+    """The code is built at once; inputs and references are made when they are first needed."""
 
-        channel.stage("building", role, BUILD_GRACE)
-        self._settings = case_scope(benchmark, case.axes, {"device": device.info}, case.at)
-        skip_unless_supported(benchmark, self._settings, device.info, case.at)
-        self._code = read_code(benchmark, self._settings, self.side, case.at)
-        self.kernels = Kernels(device, self._code, self.side.suite, assignment.scratch)
+    def __init__(
+        self,
+        case: Case,
+        side: Side,
+        device: Device,
+        scratch: Path,
+        stage: Callable[[str, float], None] = lambda activity, grace: None,
+    ) -> None:
+        """`stage` is told of each slow activity, and of the seconds that it may take beyond the time-out."""
+        self.case = case
+        self.side = side
+        self.device = device
+        self.benchmark = benchmark = side.benchmark(case)
+        self._scratch = scratch
+        self._stage = stage
+
+        stage("building", BUILD_GRACE)
+        self._settings = case_scope(benchmark, case.axes, {"device": device.facts}, case.at)
+        skip_unless_supported(benchmark, self._settings, device.facts, case.at)
+        self.code = read_code(benchmark, self._settings, side, case.at)
+        launched = [
+            self._settings.text(launch.kernel or "", at) for at, launch in benchmark.launches(case.at)
+        ]
+        self.kernels = Kernels(device, self.code, side.suite, launched)
         self._parameters = self._find_parameters()
 
-        channel.stage("making the inputs and references", role, FIRST_USE_GRACE)
-        self.inputs, self.checks = remember(
-            self._scratch, (assignment.device, role, case.name, benchmark), self._problem, _problem_bytes
+    @cached_property
+    def inputs(self) -> Inputs:
+        self._stage("making the inputs", FIRST_USE_GRACE)
+        return remember(
+            self._scratch,
+            ("inputs", self.device.facts.name, self.side, self.case),
+            self._make_inputs,
+            lambda inputs: sum(array.nbytes for array in inputs.arrays.values()),
         )
-        self.scope = self._settings | self.inputs.before_launch()
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        inputs = self.inputs
+        self._stage("making the references", FIRST_USE_GRACE)
+        return remember(
+            self._scratch,
+            ("checks", self.device.facts.name, self.side, self.case),
+            lambda: make_checks(self.side, self.case, self._settings, inputs),
+            lambda checks: sum(check.want.nbytes for check in checks),
+        )
+
+    @cached_property
+    def scope(self) -> Scope:
+        return self._settings | self.inputs.before_launch()
 
     @property
     def several_steps(self) -> bool:
@@ -65,11 +95,11 @@ class Plan:
         known = self.scope.values
         passed = {name: known[identifier(name)] for name in by_value if identifier(name) in known}
         passed = self.inputs.values if self.benchmark.host else passed | self._values_in_steps()
-        return Workload.of(self.inputs, passed, self.checks, self.benchmark.cache)
+        return Workload.of(self.inputs, passed, lambda: self.checks, self.benchmark.cache)
 
     def does_the_same_as(self, other: "Plan") -> bool:
         """Whether both would give the driver the same commands. In doubt, they don't."""
-        known = self._code.digest and not self.benchmark.host
+        known = self.code.digest and not self.benchmark.host
         return bool(known) and self._behaviour() == other._behaviour()
 
     def describe(self) -> Description:
@@ -108,10 +138,10 @@ class Plan:
     def _find_parameters(self) -> dict[str, Parameter]:
         """The kernels' parameters, by the name of the value that each takes."""
         if self.benchmark.host:
-            self._device.build(self._code)
+            self.kernels.build()
         found: dict[str, Parameter] = {}
         for at, launch in self.benchmark.launches(self.case.at):
-            _, parameters = self.kernels.find(self._settings.text(launch.kernel or "", at), at)
+            parameters = self.kernels.find(self._settings.text(launch.kernel or "", at), at).parameters
             check_names(launch.args, parameters, at)
             for parameter in parameters:
                 given = launch.args.get(parameter.name) if isinstance(launch, Step) else None
@@ -119,13 +149,13 @@ class Plan:
                     found.setdefault(given or parameter.name, parameter)
         return found
 
-    def _problem(self) -> tuple[Inputs, list[Check]]:
-        maker = InputMaker(self.side, self.case, self._settings, self.kernels, self._device)
+    def _make_inputs(self) -> Inputs:
+        maker = InputMaker(self.side, self.case, self._settings, self.kernels, self.device.limits)
         inputs = maker.make(self._parameters)
         if self.benchmark.kernel:  # Or else `expect` would be blamed for the missing name.
             known = [*inputs.arrays, *inputs.values, *self._settings.values]
             check_given(list(self._parameters.values()), known, self.case.at)
-        return inputs, make_checks(self.side, self.case, self._settings, inputs)
+        return inputs
 
     def _behaviour(self) -> object:
         ours = self.benchmark
@@ -133,7 +163,7 @@ class Plan:
         arrays = {name: replace(array, initial=None) for name, array in self.inputs.arrays.items()}
         values = {**self._settings.values, **self.inputs.values, "device": None}
         declared = ours.args, ours.data, self.side.suite.types
-        return self._code.digest, launches, declared, arrays, self.workload.data, repr(values)
+        return self.code.digest, launches, declared, arrays, self.workload.data, repr(values)
 
     def _host_time(self) -> float | None:
         baseline, at = self.benchmark.baseline, (*self.case.at, "baseline")
@@ -141,7 +171,7 @@ class Plan:
             return None
         times: list[float] = []
         while sum(times) < _BASELINE_SECONDS and len(times) < _BASELINE_REPEATS:
-            self._channel.stage("timing the host baseline", self.role)
+            self._stage("timing the host baseline", 0.0)
             job: Callable[[], Any]
             setting: AbstractContextManager[None]
             if isinstance(baseline, Call):
@@ -154,8 +184,3 @@ class Plan:
                 job()
                 times.append(time.perf_counter() - start)
         return statistics.median(times)
-
-
-def _problem_bytes(problem: tuple[Inputs, list[Check]]) -> int:
-    inputs, checks = problem
-    return sum(array.nbytes for array in inputs.arrays.values()) + sum(check.want.nbytes for check in checks)

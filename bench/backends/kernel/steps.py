@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from bench.backends.kernel.binding import Binder, Bound
 from bench.backends.kernel.commands import Commands
 from bench.backends.kernel.inputs import declared_value
-from bench.backends.opencl.signatures import Kernels
+from bench.backends.kernel.kernels import Kernels
 from bench.measure.protocol import Fault
 from bench.suite.expressions import Scope, identifier
 from bench.suite.schema import Launch, Step, Where

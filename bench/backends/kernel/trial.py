@@ -4,27 +4,32 @@ import time
 from contextlib import ExitStack
 
 from bench.backends.kernel.binding import Binder
+from bench.backends.kernel.buffers import POISONS, Buffer, allocate
 from bench.backends.kernel.commands import Commands
 from bench.backends.kernel.hooks import hooks_of
 from bench.backends.kernel.host import Host
 from bench.backends.kernel.plan import Plan
 from bench.backends.kernel.steps import Steps
-from bench.backends.opencl.device import Device
-from bench.backends.opencl.memory import POISONS, Buffer, allocate
 from bench.measure.protocol import Fault
 
 
 class Trial:
-    def __init__(self, plan: Plan, device: Device, theirs: dict[str, Buffer]) -> None:
-        """`theirs` are the other side's buffers."""
+    def __init__(self, plan: Plan, other: "Trial | None" = None) -> None:
+        """`other` is the other side, whose buffers are shared."""
         self._plan = plan
-        self._device = device
+        self._device = device = plan.device
         arrays = plan.inputs.arrays
         uploaded = {step.upload for _, step in plan.benchmark.walk(()) if step.upload}
-        self.buffers = allocate(device, arrays, uploaded, theirs)
+        self.buffers: dict[str, Buffer] = allocate(device, arrays, uploaded, other.buffers if other else {})
         self._commands = Commands(device, arrays, self.buffers)
-        self._binder = Binder(device, plan.kernels, arrays)
+        self._binder = Binder(device.limits, plan.kernels, arrays)
         self._steps = Steps(self._commands, self._binder, plan.kernels, plan.scope)
+
+    def run_once(self) -> None:
+        """Execute from a fresh start, and check nothing."""
+        for buffer in self.buffers.values():
+            buffer.reset(POISONS[0])
+        self._execute()
 
     def check(self, *, after_timing: bool) -> None:
         """Execute from a fresh start, and raise a Fault where the outcome is wrong."""
@@ -37,7 +42,7 @@ class Trial:
         for arrived in self._commands.downloaded.values():
             arrived[:] = poison
         self._execute()
-        if problem := self._stray_write() or self._mismatch(poison):
+        if problem := self._stray_write() or self.mismatch(poison):
             raise Fault(f"after timing, {problem}" if after_timing else problem, "wrong")
         if not after_timing:
             for buffer in self.buffers.values():
@@ -54,7 +59,7 @@ class Trial:
 
     def _execute(self) -> tuple[float, float]:
         benchmark, at = self._plan.benchmark, self._plan.case.at
-        self._device.queue.finish()
+        self._device.finish()
         self._commands.begin()
         with ExitStack() as setting:
             if benchmark.host:
@@ -72,7 +77,7 @@ class Trial:
                 self._steps.launch(benchmark, at)
             else:
                 self._steps.run(benchmark.steps, at)
-            self._device.queue.finish()
+            self._device.finish()
             wall = time.perf_counter() - start
         return self._commands.device_time(), wall
 
@@ -83,14 +88,15 @@ class Trial:
                 return f"{name}[{offset // size}] was written, outside its {buffer.nbytes // size} elements"
         return None
 
-    def _mismatch(self, poison: int) -> str | None:
+    def mismatch(self, poison: int = POISONS[0]) -> str | None:
+        """How the last execution's outputs differ from `expect`."""
         for check in self._plan.checks:
             with ExitStack() as mappings:
                 after_launch = {}
                 for name in check.reads:
                     array, buffer = self._commands.bound[name]
                     arrived = self._commands.downloaded.get(name)
-                    raw = mappings.enter_context(buffer.mapped()) if arrived is None else arrived
+                    raw = mappings.enter_context(buffer.memory.mapped()) if arrived is None else arrived
                     after_launch[name] = array.view(raw)
                 if problem := check.mismatch(self._plan.scope | after_launch, poison):
                     return problem

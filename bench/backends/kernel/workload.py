@@ -2,14 +2,15 @@
 
 import hashlib
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from bench.backends.kernel.arrays import Inputs, LocalMemory, Sampler
 from bench.backends.kernel.checks import Check
-from bench.backends.kernel.inputs import Inputs, LocalMemory, Sampler
 from bench.suite.expressions import plain
 
 
@@ -17,11 +18,14 @@ from bench.suite.expressions import plain
 class Workload:
     data: dict[str, str]
     values: dict[str, str]
-    answers: list[str]
+    checks: Callable[[], list[Check]]
+    """References can be slow to make, and matter only where a value changed."""
     cache: str
 
     @classmethod
-    def of(cls, inputs: Inputs, passed: dict[str, Any], checks: list[Check], cache: str) -> "Workload":
+    def of(
+        cls, inputs: Inputs, passed: dict[str, Any], checks: Callable[[], list[Check]], cache: str
+    ) -> "Workload":
         """`passed` holds the values that reach a kernel. Outputs and zeroed buffers are scratch."""
         data = {
             name: _checksum(raw)
@@ -35,7 +39,7 @@ class Workload:
             for name, value in passed.items()
             if not isinstance(value, LocalMemory | Sampler)
         }
-        return cls(data, values, sorted(_checksum(check.want) for check in checks), cache)
+        return cls(data, values, checks, cache)
 
     @property
     def digest(self) -> str:
@@ -46,14 +50,17 @@ class Workload:
         """Names may change, and so may a value that the right answer does not depend on."""
         if self.cache != base.cache:
             return f"the cache went from {base.cache} to {self.cache}"
-        same_answers = self.answers and self.answers == base.answers
-        for name in () if same_answers else sorted(self.values.keys() & base.values.keys()):
-            if self.values[name] != base.values[name]:
-                return f"{name} went from {base.values[name]:.40} to {self.values[name]:.40}"
+        shared = sorted(self.values.keys() & base.values.keys())
+        name = next((name for name in shared if self.values[name] != base.values[name]), None)
+        if name and not (self.checks() and self._answers() == base._answers()):
+            return f"{name} went from {base.values[name]:.40} to {self.values[name]:.40}"
         if sorted(self.data.values()) == sorted(base.data.values()):
             return None
         changed = {name for name, _ in self.data.items() ^ base.data.items()}
         return f"the input data differs ({', '.join(sorted(changed))})"
+
+    def _answers(self) -> list[str]:
+        return sorted(_checksum(check.want) for check in self.checks())
 
 
 def _checksum(array: NDArray[Any]) -> str:

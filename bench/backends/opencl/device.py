@@ -1,9 +1,7 @@
 """An open OpenCL device: its queue, its builds, and what a suite may ask about it."""
 
-import re
 import statistics
-import tempfile
-import warnings
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,11 +9,16 @@ from typing import Any
 import numpy as np
 import pyopencl as cl
 
+from bench.backends.kernel.arrays import Array, Bytes, LocalMemory, Sampler
+from bench.backends.kernel.device import Argument, Device, Duration, Grid, Kernel, Limits
 from bench.backends.opencl.drivers import all_devices, device_kind
+from bench.backends.opencl.memory import Buffer, Image
+from bench.backends.opencl.program import OpenCLProgram
+from bench.backends.opencl.queue import Queue
 from bench.measure.protocol import Fault
 from bench.suite.sources import Code
 
-_LOG_CHARACTERS = 4000
+_GUARD_BYTES = 4096
 _FLOOR_LAUNCHES = 50
 _TRIVIAL = "__kernel void trivial(__global int *out) { out[0] = 42; }"
 # The buffer is only read, so the flush leaves no dirty lines for the timed kernel to write back.
@@ -38,69 +41,86 @@ class DeviceFacts:
         return getattr(self._device, name)
 
 
-class Device:
+class OpenCLDevice(Device):
     def __init__(self, index: int, scratch: Path) -> None:
         device = all_devices(scratch)[index]
-        self.cl = device
-        self.info = DeviceFacts(device)
-        self.context = cl.Context([device])
-        self.queue = cl.CommandQueue(self.context, properties=cl.command_queue_properties.PROFILING_ENABLE)
-        self._scratch = scratch
-        self._programs: dict[object, cl.Program] = {}
+        self.facts = DeviceFacts(device)
+        self.limits = Limits(
+            memory=device.global_mem_size,
+            largest_buffer=device.max_mem_alloc_size,
+            local_memory=device.local_mem_size,
+            work_group=device.max_work_group_size,
+            guard=max(_GUARD_BYTES, device.mem_base_addr_align // 8),
+            own_memory=self.facts.type != "cpu",
+        )
+        self._queue = Queue(device, scratch)
+        self._programs: dict[object, OpenCLProgram] = {}
 
-    def build(self, code: Code, appendix: str = "") -> cl.Program:
-        key = code.digest or code, appendix
+    def build(self, code: Code, kernels: Sequence[str] = ()) -> OpenCLProgram:
+        key = code.digest or code
         if key not in self._programs:
-            includes = [f"-I{self._without_spaces(folder)}" for folder in code.includes]
-            self._programs[key] = self._build(code.text + appendix, [*includes, *code.options])
+            self._programs[key] = OpenCLProgram(self._queue, code)
         return self._programs[key]
+
+    def allocate(self, nbytes: int) -> Buffer:
+        return Buffer(self._queue, cl.Buffer(self._queue.context, cl.mem_flags.READ_WRITE, nbytes), 0, nbytes)
+
+    def allocate_image(self, array: Array) -> Image:
+        return Image(self._queue, array)
+
+    def pinned(self, nbytes: int) -> Bytes:
+        buffer = cl.Buffer(self._queue.context, cl.mem_flags.ALLOC_HOST_PTR, nbytes)
+        both_ways = cl.map_flags.READ | cl.map_flags.WRITE
+        return np.asarray(
+            cl.enqueue_map_buffer(self._queue.handle, buffer, both_ways, 0, nbytes, np.uint8)[0]
+        )
+
+    def launch(self, kernel: Kernel, arguments: Sequence[Argument], grid: Grid) -> Duration:
+        converted = [self._converted(argument) for argument in arguments]  # Samplers live until the launch.
+        for index, argument in enumerate(converted):
+            kernel.handle.set_arg(index, argument)
+        event = cl.enqueue_nd_range_kernel(
+            self._queue.handle, kernel.handle, grid.global_size, grid.local_size
+        )
+        return self._queue.timed(event)
+
+    def finish(self) -> None:
+        self._queue.handle.finish()
 
     def launch_floor(self) -> float:
         """The time of a kernel that does next to nothing, which also shows that the device works."""
-        kernel = cl.Kernel(self._build(_TRIVIAL, []), "trivial")
-        out = np.zeros(1, np.int32)
-        buffer = cl.Buffer(self.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=out)
-        kernel.set_arg(0, buffer)
+        kernel, out = self._own_kernel(_TRIVIAL, "trivial"), self.allocate(4)
         times = []
         for _ in range(_FLOOR_LAUNCHES):
-            event = cl.enqueue_nd_range_kernel(self.queue, kernel, (1,), (1,))
-            event.wait()
-            times.append(duration(event))
-        cl.enqueue_copy(self.queue, out, buffer)
-        if out[0] != 42:
-            raise Fault(f"a trivial kernel wrote {out[0]} in place of 42")
+            duration = self.launch(kernel, [out], Grid((1,), (1,)))
+            self.finish()
+            times.append(duration())
+        with out.mapped() as raw:
+            if (written := int(raw.view(np.int32)[0])) != 42:
+                raise Fault(f"a trivial kernel wrote {written} in place of 42")
         return statistics.median(times)
 
     def flush_cache(self) -> None:
         kernel, lines = self._flusher
-        cl.enqueue_nd_range_kernel(self.queue, kernel, (lines.size // 16,), None)
+        self.launch(kernel, [lines], Grid((lines.nbytes // 16,), None))
 
     @cached_property
-    def _flusher(self) -> tuple[cl.Kernel, cl.Buffer]:
-        size = min(max(4 * self.cl.global_mem_cache_size, _LEAST_FLUSH_BYTES), self.cl.max_mem_alloc_size)
-        lines = cl.Buffer(self.context, cl.mem_flags.READ_WRITE, size >> 20 << 20)
-        cl.enqueue_fill_buffer(self.queue, lines, np.uint64(0), 0, lines.size)
-        kernel = cl.Kernel(self._build(_FLUSH, []), "flush")
-        kernel.set_arg(0, lines)
-        return kernel, lines
+    def _flusher(self) -> tuple[Kernel, Buffer]:
+        size = max(4 * self.facts.global_mem_cache_size, _LEAST_FLUSH_BYTES)
+        lines = self.allocate(min(size, self.limits.largest_buffer) >> 20 << 20)
+        lines.fill(np.zeros(1, np.uint8))
+        return self._own_kernel(_FLUSH, "flush"), lines
 
-    def _build(self, text: str, options: list[str]) -> cl.Program:
-        program = cl.Program(self.context, text)
-        try:
-            with warnings.catch_warnings(action="ignore", category=cl.CompilerWarning):
-                return program.build([*options, "-cl-kernel-arg-info"])
-        except cl.Error as error:
-            log = program.get_build_info(self.cl, cl.program_build_info.LOG).strip() or str(error)
-            raise Fault(f"the build failed:\n{log[:_LOG_CHARACTERS]}") from None
+    def _own_kernel(self, text: str, name: str) -> Kernel:
+        return Kernel(name, [], cl.Kernel(self._queue.compile_text(text), name))
 
-    def _without_spaces(self, folder: Path) -> Path:
-        """Drivers split their options at spaces, and don't agree on quotes."""
-        if not re.search(r"[\s\"']", str(folder)):
-            return folder
-        link = Path(tempfile.mkdtemp(dir=self._scratch), "include")
-        link.symlink_to(folder, target_is_directory=True)
-        return link
-
-
-def duration(event: cl.Event) -> float:
-    return float(event.profile.end - event.profile.start) / 1e9
+    def _converted(self, argument: Argument) -> Any:
+        match argument:
+            case Buffer() | Image():
+                return argument.handle
+            case LocalMemory(nbytes):
+                return cl.LocalMemory(nbytes)
+            case Sampler(linear):
+                mode = cl.filter_mode.LINEAR if linear else cl.filter_mode.NEAREST
+                return cl.Sampler(self._queue.context, False, cl.addressing_mode.CLAMP_TO_EDGE, mode)
+        return argument

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from bench.backends.opencl.signatures import Kind
+from bench.backends.kernel.device import Kind
 from bench.capture.init.signature import Signature, Slot, is_integer_type
 
 _SIDES = {1: "2**20", 2: 512, 3: 64}

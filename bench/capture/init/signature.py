@@ -2,12 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
 
-import pyopencl as cl
-
-from bench.backends.opencl.device import Device
-from bench.backends.opencl.signatures import Kernels, Kind, Parameter
+from bench.backends.kernel.device import Device, Kind, Parameter
+from bench.backends.kernel.kernels import Kernels
 from bench.suite.datatypes import builtin_type, struct_types
 from bench.suite.schema import Mistake, Suite
 from bench.suite.sources import Code
@@ -43,21 +40,18 @@ class Signature:
     """Without comments. All of the source, where a macro writes the kernel."""
 
 
-def read_signatures(device: Device, code: Code, scratch: Path) -> list[Signature]:
-    kernels = Kernels(device, code, Suite({}), scratch)
+def read_signatures(device: Device, code: Code) -> list[Signature]:
+    kernels = Kernels(device, code, Suite({}))
     text = _COMMENT.sub(" ", code.text)
     signatures = []
-    for name in kernels.names:
-        kernel, parameters = kernels.find(name, ())
-        slots = [_slot(kernels, kernel, index, parameter, text) for index, parameter in enumerate(parameters)]
-        group = tuple(
-            kernel.get_work_group_info(cl.kernel_work_group_info.COMPILE_WORK_GROUP_SIZE, device.cl)
-        )
-        signatures.append(Signature(name, slots, group if any(group) else None, _body(name, text)))
+    for name in kernels.build().kernel_names:
+        kernel = kernels.find(name, ())
+        slots = [_slot(kernels, parameter, text) for parameter in kernel.parameters]
+        signatures.append(Signature(name, slots, kernel.required_group, _body(name, text)))
     return signatures
 
 
-def _slot(kernels: Kernels, kernel: cl.Kernel, index: int, parameter: Parameter, text: str) -> Slot:
+def _slot(kernels: Kernels, parameter: Parameter, text: str) -> Slot:
     name, size, is_integer, fields = parameter.type_name.removeprefix("struct "), 1, False, None
     if parameter.kind not in (Kind.IMAGE, Kind.SAMPLER):
         try:
@@ -68,17 +62,8 @@ def _slot(kernels: Kernels, kernel: cl.Kernel, index: int, parameter: Parameter,
                 size, fields = struct_size, _fields(kernels, name, struct_size, text)
             else:
                 name = "float"  # void, or a type that has no name
-    info = cl.kernel_arg_info
-    constant = kernel.get_arg_info(index, info.ADDRESS_QUALIFIER) == cl.kernel_arg_address_qualifier.CONSTANT
-    if parameter.kind is Kind.IMAGE:
-        writable = (
-            kernel.get_arg_info(index, info.ACCESS_QUALIFIER) != cl.kernel_arg_access_qualifier.READ_ONLY
-        )
-    else:
-        read_only = (
-            constant or kernel.get_arg_info(index, info.TYPE_QUALIFIER) & cl.kernel_arg_type_qualifier.CONST
-        )
-        writable = parameter.kind is Kind.BUFFER and not read_only
+    writable = parameter.kind in (Kind.BUFFER, Kind.IMAGE) and not parameter.read_only
+    constant = parameter.in_constant_memory
     return Slot(parameter.name, parameter.kind, name, size, is_integer, fields, constant, writable)
 
 

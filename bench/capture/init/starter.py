@@ -12,7 +12,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from bench.backends.opencl.device import Device
+from bench.backends.opencl.device import OpenCLDevice
 from bench.backends.opencl.drivers import list_devices
 from bench.capture.init.guesses import Guess, guess
 from bench.capture.init.signature import read_signatures
@@ -74,7 +74,7 @@ def _guesses(program: Benchmark, folder: Path, selector: str | None) -> list[Gue
         try:
             code = read_code(program, Scope({}), Side(Suite({}), Tree(folder), Tree(folder)), ())
             (first, *_), _ = select(selector, list_devices(scratch))
-            return list(map(guess, read_signatures(Device(first.index, scratch), code, scratch)))
+            return list(map(guess, read_signatures(OpenCLDevice(first.index, scratch), code)))
         except Mistake as mistake:
             raise InputError(str(mistake)) from None
         except Fault as fault:

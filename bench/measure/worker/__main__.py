@@ -26,7 +26,7 @@ from bench.suite.schema import Mistake
 from bench.suite.sources import read_code
 
 if TYPE_CHECKING:
-    from bench.backends.opencl.device import Device
+    from bench.backends.opencl.device import OpenCLDevice
 
 
 class Worker:
@@ -37,11 +37,11 @@ class Worker:
         self._assignment = assignment
 
     @cached_property
-    def _device(self) -> "Device":
-        from bench.backends.opencl.device import Device
+    def _device(self) -> "OpenCLDevice":
+        from bench.backends.opencl.device import OpenCLDevice
 
         assert self._assignment.device is not None
-        return Device(self._assignment.device, self._assignment.scratch)
+        return OpenCLDevice(self._assignment.device, self._assignment.scratch)
 
     def answer(self, request: Renew | ListDevices | TryDevice | Expand | Round) -> Any:
         match request:
@@ -64,7 +64,7 @@ class Worker:
 
     def _cases(self, role: Role, programs: bool) -> list[Case]:
         side = self._assignment.sides[role]
-        context = {} if programs else {"device": self._device.info}
+        context = {} if programs else {"device": self._device.facts}
         cases = expand(side.suite, context, programs=programs)
         if role == "head" and not programs:
             # A missing file should stop the run now, rather than after the cases before it.

@@ -3,9 +3,9 @@
 import random
 import time
 
+from bench.backends.kernel.device import Device
 from bench.backends.kernel.plan import Plan
 from bench.backends.kernel.trial import Trial
-from bench.backends.opencl.device import Device
 from bench.measure.protocol import FIRST_USE_GRACE, HEARTBEAT, Assignment, Measured, Role, Round, Samples
 from bench.measure.worker.channel import Channel
 
@@ -16,7 +16,7 @@ _MAX_SAMPLES = 2000
 def play(request: Round, assignment: Assignment, device: Device, channel: Channel) -> Measured:
     # Whatever comes of being loaded or allocated first, the sides take turns at it.
     roles = sorted(request.cases, reverse=request.number % 2 == 0)
-    plans = {role: Plan(role, request.cases[role], assignment, device, channel) for role in roles}
+    plans = {role: _plan(role, request, assignment, device, channel) for role in roles}
     description, unchanged, other_workload = None, False, None
     if request.number == 0 and "base" in plans:
         unchanged = request.skip_unchanged and plans["head"].does_the_same_as(plans["base"])
@@ -27,7 +27,7 @@ def play(request: Round, assignment: Assignment, device: Device, channel: Channe
     trials: dict[Role, Trial] = {}
     for role, plan in plans.items():
         channel.stage("checking", role, FIRST_USE_GRACE)
-        trials[role] = Trial(plan, device, next((trial.buffers for trial in trials.values()), {}))
+        trials[role] = Trial(plan, next(iter(trials.values()), None))
         trials[role].check(after_timing=False)
     samples = _sample(trials, request.brief if unchanged else request.seconds, channel)
     for role, trial in trials.items():
@@ -39,6 +39,15 @@ def play(request: Round, assignment: Assignment, device: Device, channel: Channe
         channel.stage("describing the case", "head")
         description = plans["head"].describe()
     return Measured(samples, description, unchanged, other_workload)
+
+
+def _plan(role: Role, request: Round, assignment: Assignment, device: Device, channel: Channel) -> Plan:
+    def stage(activity: str, grace: float) -> None:
+        channel.stage(activity, role, grace)
+
+    plan = Plan(request.cases[role], assignment.sides[role], device, assignment.scratch, stage)
+    plan.checks  # noqa: B018  A mistake in them is this side's, and so must show now.
+    return plan
 
 
 def _sample(trials: dict[Role, Trial], seconds: float, channel: Channel) -> dict[Role, Samples]:

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 import yaml
 
-from bench.backends.opencl.signatures import Kind
+from bench.backends.kernel.device import Kind
 from bench.capture.init.guesses import guess
 from bench.capture.init.signature import Signature, Slot
 from tests.support.suites import SAXPY, write

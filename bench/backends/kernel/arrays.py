@@ -1,0 +1,69 @@
+"""A case's arrays and values as the host holds them."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bench.suite.datatypes import DataType
+
+Bytes = NDArray[np.uint8]
+
+_CHUNK_BYTES = 2**22
+
+
+@dataclass(frozen=True)
+class Array:
+    """A buffer's or image's declaration. Without `initial` it is an output."""
+
+    type: DataType
+    shape: tuple[int, ...]
+    initial: NDArray[Any] | None = None
+    image: str | None = None
+    normalized: bool = False
+
+    @property
+    def nbytes(self) -> int:
+        return math.prod(self.shape) * self.type.size
+
+    def view(self, raw: Bytes) -> NDArray[Any]:
+        return self.type.visible(raw.view(self.type.element).reshape(self.shape + self.type.stored))
+
+    @property
+    def raw(self) -> Bytes | None:
+        return None if self.initial is None else self.initial.reshape(-1).view(np.uint8)
+
+
+@dataclass(frozen=True)
+class LocalMemory:
+    nbytes: int
+
+
+@dataclass(frozen=True)
+class Sampler:
+    linear: bool
+
+
+@dataclass
+class Inputs:
+    """`values` holds numbers and whatever else is passed by value, local memory and samplers."""
+
+    arrays: dict[str, Array] = field(default_factory=dict)
+    values: dict[str, Any] = field(default_factory=dict)
+
+    def before_launch(self) -> dict[str, Any]:
+        """What expressions see of them."""
+        return self.values | {
+            name: array.type.visible(array.initial)
+            for name, array in self.arrays.items()
+            if array.initial is not None
+        }
+
+
+def same_bytes(ours: Bytes, theirs: Bytes) -> bool:
+    return ours.size == theirs.size and all(
+        np.array_equal(ours[start : start + _CHUNK_BYTES], theirs[start : start + _CHUNK_BYTES])
+        for start in range(0, ours.size, _CHUNK_BYTES)
+    )
