@@ -16,7 +16,7 @@ from bench.suite.schema import (
     key_of,
 )
 
-_LAUNCH = {"kernel", "global", "cover", "groups", "local", "args"}
+_LAUNCH = {"kernel", "global", "cover", "groups", "grid", "local", "block", "shared", "args"}
 _ANY_CASE = {"params", "matrix", "where", "timeout", "budget", "tolerance", "alert", "renamed-from"}
 _ON_DEVICE = _ANY_CASE | {
     *("source", "include", "defines", "options", "requires", "args", "data", "inputs", "cache"),
@@ -62,7 +62,7 @@ def _check_benchmark(at: Where, benchmark: Benchmark) -> None:
     for place, step in benchmark.walk(at):
         _check_step(place, step)
     for place, launch in benchmark.launches(at):
-        _check_launch(place, launch)
+        _check_launch(place, launch, benchmark.is_cuda)
     if benchmark.source is None and (benchmark.host or benchmark.launches(at)):
         raise Mistake(at, "'source' is missing; name the file that holds the kernel")
     for section, arguments in (("args", benchmark.args), ("data", benchmark.data)):
@@ -105,9 +105,16 @@ def _check_step(at: Where, step: Step) -> None:
             _check_argument((*at, "args", name), argument)
 
 
-def _check_launch(at: Where, launch: Launch) -> None:
-    if _one_of(at, launch, ("global", "cover", "groups")) != "global" and launch.local is None:
+def _check_launch(at: Where, launch: Launch, is_cuda: bool) -> None:
+    size = _one_of(at, launch, ("global", "cover", "groups", "grid"))
+    if _given(launch) & {"local", "block"}:
+        _one_of(at, launch, ("local", "block"))
+    elif is_cuda or size == "grid":
+        raise Mistake(at, f"'{size}' needs 'block', the number of threads in a block")
+    elif size != "global":
         raise Mistake(at, "'cover' and 'groups' need 'local', the work-group's size")
+    if launch.shared and not is_cuda:
+        raise Mistake((*at, "shared"), "'shared' is for CUDA; in OpenCL, declare an argument as `local`")
 
 
 def _check_argument(at: Where, argument: Argument) -> None:

@@ -97,6 +97,12 @@ class Launch(Section):
     """The work-group's size; without it the driver chooses."""
     args: Arguments = field(default_factory=dict)
     """The kernel's arguments, by name."""
+    grid: Extent | None = None
+    """CUDA's name for `groups`."""
+    block: Extent | None = None
+    """CUDA's name for `local`."""
+    shared: Expression = 0
+    """Bytes of dynamic shared memory for each block of a CUDA kernel."""
 
 
 @dataclass(frozen=True)
@@ -138,7 +144,7 @@ class Benchmark(Launch):
     """Folders to search for headers, after the source's own."""
     defines: dict[str, Expression | None] = field(default_factory=dict)
     options: str | list[str] = field(default_factory=list)
-    """For the OpenCL compiler."""
+    """For the OpenCL compiler, or for NVRTC."""
     requires: list[str] = field(default_factory=list)
     """fp64, fp16, images or an extension's name; the case is skipped on a device without them."""
 
@@ -176,6 +182,11 @@ class Benchmark(Launch):
     """false mutes a flaky benchmark."""
     renamed_from: str | None = None
     """The benchmark's earlier name, whose history it continues."""
+
+    @property
+    def is_cuda(self) -> bool:
+        files = self.source.files if isinstance(self.source, Source) else listed(self.source or [])
+        return any(file.lower().endswith((".cu", ".cuh")) for file in files)
 
     def walk(self, at: Where) -> Iterator[tuple[Where, Step]]:
         """Every step, however deeply nested, with its place."""

@@ -51,7 +51,8 @@ class Binder:
             name, place = parameter.name, (*at, "args", parameter.name)
             value = given.get(name, name if name in self._arrays else scope.values.get(identifier(name)))
             arguments.append(self._argument(parameter, value, place))
-        bound = Bound(kernel, arguments, Grid(*_sizes(launch, scope, at)))
+        shared = math.ceil(scope.number(launch.shared, (*at, "shared")))
+        bound = Bound(kernel, arguments, Grid(*_sizes(launch, scope, at), shared))
         self._check_limits(bound)
         return bound
 
@@ -148,21 +149,25 @@ def _advice(parameter: Parameter) -> str:
 
 
 def _sizes(launch: Launch, scope: Scope, at: Where) -> tuple[tuple[int, ...], tuple[int, ...] | None]:
-    keys = {"global": launch.global_, "cover": launch.cover, "groups": launch.groups}
+    keys = {"global": launch.global_, "cover": launch.cover, "groups": launch.groups, "grid": launch.grid}
     key = next((key for key, value in keys.items() if value is not None), "global")
     size = scope.extent(keys[key], (*at, key))
     if len(size) > 3:
-        raise Mistake((*at, key), f"{key} has {len(size)} dimensions; OpenCL allows 3")
-    if launch.local is None and key == "global":
+        raise Mistake((*at, key), f"{key} has {len(size)} dimensions; at most 3 are allowed")
+    local_key, declared = ("local", launch.local) if launch.block is None else ("block", launch.block)
+    if declared is None and key == "global":
         return size, None
-    local = scope.extent(launch.local, (*at, "local"))
+    local = scope.extent(declared, (*at, local_key))
+    if key == "grid" and len(local) <= 3:  # As in a dim3, what is left out is 1.
+        dimensions = max(len(size), len(local))
+        size, local = (*size, 1, 1)[:dimensions], (*local, 1, 1)[:dimensions]
     if len(local) != len(size):
-        raise Mistake((*at, "local"), f"local has {len(local)} dimensions, but {key} has {len(size)}")
+        raise Mistake((*at, local_key), f"{local_key} has {len(local)} dimensions, but {key} has {len(size)}")
     pairs = list(zip(size, local, strict=True))
-    if key == "groups":
+    if key in ("groups", "grid"):
         return tuple(groups * items for groups, items in pairs), local
     rounded = tuple(round_up(total, items) for total, items in pairs)
     if key == "global" and rounded != size:
-        message = f"global {list(size)} is not a multiple of local {list(local)}"
+        message = f"global {list(size)} is not a multiple of {local_key} {list(local)}"
         raise Mistake((*at, key), f"{message}; use `cover` to round it up")
     return rounded, local

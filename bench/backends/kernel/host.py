@@ -29,9 +29,12 @@ class Host:
         groups: Any = None,
         local: Any = None,
         args: Mapping[str, Any] | None = None,
+        grid: Any = None,
+        block: Any = None,
+        shared: int = 0,
     ) -> None:
         """Launch a kernel. `args` overrides the case's values; a string in it names a buffer."""
-        launch = Launch(kernel, global_size, cover, groups, local)
+        launch = Launch(kernel, global_size, cover, groups, local, grid=grid, block=block, shared=shared)
         self._commands.launch(self._binder.bind(launch, args or {}, self._scope, self._at))
 
     def read(self, name: str) -> NDArray[Any]:

@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,7 @@ from bench.measure.worker.memo import remember
 from bench.suite.cases import Case, Side
 from bench.suite.expansion import case_scope
 from bench.suite.expressions import Scope, identifier
-from bench.suite.schema import Argument, Call, Step
+from bench.suite.schema import Argument, Call, Launch, Step
 from bench.suite.sources import read_code
 
 _BASELINE_SECONDS = 0.1
@@ -159,7 +159,7 @@ class Plan:
 
     def _behaviour(self) -> object:
         ours = self.benchmark
-        launches = ours.kernel, ours.global_, ours.cover, ours.groups, ours.local, ours.steps, ours.cache
+        launches = [getattr(ours, key.name) for key in fields(Launch)], ours.steps, ours.cache
         arrays = {name: replace(array, initial=None) for name, array in self.inputs.arrays.items()}
         values = {**self._settings.values, **self.inputs.values, "device": None}
         declared = ours.args, ours.data, self.side.suite.types
