@@ -167,6 +167,16 @@ class Result(Record, frozen=True, kw_only=True):
     muted: bool = False
     renamed_from: str | None = None
     """The full name that this case had before."""
+    exact: bool = False
+    """A count or a size: it has no noise, so any change is real."""
+    limit: Finite | None = None
+    """The worst value that is allowed, whatever the baseline: a floor where higher is better."""
+    alert_threshold: Finite | None = None
+    fail_threshold: Finite | None = None
+    """Ratios that take the place of the job's thresholds."""
+    alert_on_improvement: bool = False
+    accepted_at: str | None = None
+    """A commit's hash, or its beginning: the level that it brought is accepted."""
 
     def __post_init__(self) -> None:
         if self.status is not Status.OK:
@@ -181,6 +191,12 @@ class Result(Record, frozen=True, kw_only=True):
     @property
     def key(self) -> tuple[str, str]:
         return self.name, self.metric
+
+    @property
+    def breaks_limit(self) -> bool:
+        if self.limit is None or self.value is None:
+            return False
+        return self.value < self.limit if self.better is Better.HIGHER else self.value > self.limit
 
     @property
     def bandwidth(self) -> float | None:
@@ -275,6 +291,7 @@ class Forecast(Record, frozen=True, kw_only=True):
     """Head's counts for one execution. They are exact, so their series have no noise."""
     fails: bool = False
     """Slower, and the user asked to gate on forecasts."""
+    muted: bool = False
 
 
 class FindingKind(StrEnum):
@@ -351,6 +368,10 @@ class Run(Record, frozen=True, kw_only=True):
     """A filter chose the cases, so an absent one was not removed."""
     peak: Peak | None = None
     results: tuple[Result, ...] = ()
+    ignored: tuple[tuple[str, str], ...] = ()
+    """The name and metric of each result that a rule left out."""
+    accepted: bool = False
+    """A maintainer accepted this run's regressions, so they fail nothing."""
 
     base: Commit | None = None
     """The other side of the paired comparisons."""

@@ -56,6 +56,10 @@ class Checkout:
         self._repository.export(commit.sha, folder.resolve())
         return commit
 
+    def read(self, ref: str, path: str) -> bytes | None:
+        """One file as `ref` has it; None where it has none."""
+        return self._repository.read(self._resolve(ref), path)
+
     @cached_property
     def _repository(self) -> Repository:
         scratch = Path(self._cleanup.enter_context(TemporaryDirectory(prefix="kernelwatch-git-")))

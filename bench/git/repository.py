@@ -63,9 +63,17 @@ class Repository:
             deeper.borrow(snapshot.folder)
         return deeper.ancestors(sha, limit)
 
-    def export(self, sha: str, folder: Path) -> None:
+    def read(self, sha: str, path: str) -> bytes | None:
+        snapshot = self._with_files(sha)
+        listed = snapshot.read("ls-tree", sha, "--", path)
+        return snapshot.read("cat-file", "blob", f"{sha}:{path}") if listed else None
+
+    def _with_files(self, sha: str) -> Snapshot:
         complete = (snapshot for snapshot in self.snapshots if snapshot.has_files(sha))
-        snapshot = next(complete, None) or self.fetch([sha], files=True)
+        return next(complete, None) or self.fetch([sha], files=True)
+
+    def export(self, sha: str, folder: Path) -> None:
+        snapshot = self._with_files(sha)
         snapshot.write_tree(sha, folder, self.clone.file_settings() if self.clone else {})
         if self.clone:
             replace_pointers(folder, snapshot.lfs_paths(folder), self.clone)

@@ -6,7 +6,7 @@ import msgspec
 
 from bench.compact_json import UNREADABLE, describe_fault, dump
 from bench.errors import InputError
-from bench.model import Method, Record, Result, Run
+from bench.model import Method, Record, Result, Run, Verdict
 
 FORMAT = 1
 MAX_SAMPLES = 100
@@ -35,21 +35,28 @@ class _RunFile(Versioned, frozen=True):
 
 
 def storable(run: Run) -> Run:
-    """What the history keeps of a run: its measurements, and nothing that can be worked out again."""
+    """What the history keeps of a run: what was measured, and the changes that were reported."""
     commit, base = (
-        commit
-        and commit.replace(
-            **{field: _EMAIL_ADDRESS.sub("…", getattr(commit, field)) for field in ("subject", "author")}
-        )
+        commit and commit.replace(subject=_public(commit.subject), author=_public(commit.author))
         for commit in (run.commit, run.base)
     )
-    paired = tuple(
+    comparisons = tuple(
         comparison.replace(ratios=(), trend=(), history_value=None, drift=None)
         for comparison in run.comparisons
-        if comparison.method is Method.PAIRED
+        if comparison.method is Method.PAIRED or comparison.verdict in (Verdict.SLOWER, Verdict.FASTER)
     )
-    results = tuple(map(_thinned, run.results))
-    return run.replace(commit=commit, base=base, results=results, comparisons=paired, baseline=None)
+    return run.replace(
+        commit=commit,
+        base=base,
+        results=tuple(map(_thinned, run.results)),
+        comparisons=comparisons,
+        culprits=tuple(culprit.replace(subject=_public(culprit.subject)) for culprit in run.culprits),
+        baseline=None,
+    )
+
+
+def _public(text: str) -> str:
+    return _EMAIL_ADDRESS.sub("…", text)
 
 
 def _thinned(result: Result) -> Result:

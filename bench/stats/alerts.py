@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from bench.errors import InputError
-from bench.model import WORKLOAD_CHANGED, Comparison, Method, Result, Run, Verdict
+from bench.model import DEFAULT_TOLERANCE, WORKLOAD_CHANGED, Comparison, Method, Result, Run, Verdict
 from bench.stats.ratios import worse_ratio
 
 _log = logging.getLogger(__name__)
@@ -39,23 +39,21 @@ def parse_threshold(text: str) -> float:
 
 def raise_alerts(run: Run, thresholds: Thresholds, *, accepted: bool = False) -> Run:
     """Set `alert` and `fails` on every comparison. A regression that a maintainer accepted never fails."""
+    accepted = accepted or run.accepted
+    sha = run.commit.sha if run.commit else ""
     results = {result.key: result for result in run.results}
 
     def flagged(comparison: Comparison) -> Comparison:
-        alert = fails = False
         result = results.get(comparison.key)
-        if not (result and result.muted):
-            alert = _exceeds(comparison, result, thresholds.alert)
-            if thresholds.fail is None:
-                fails = alert and thresholds.fail_on_alert
-            else:
-                fails = _exceeds(comparison, result, thresholds.fail)
-        alert, fails = alert or fails, fails and not accepted
+        alert, fails = _flags(comparison, result, thresholds)
+        if accepted or (result and result.accepted_at and sha.startswith(result.accepted_at)):
+            fails = False
         if (alert, fails) == (comparison.alert, comparison.fails):
             return comparison
         return comparison.replace(alert=alert, fails=fails)
 
-    return run.replace(comparisons=tuple(map(flagged, run.comparisons)))
+    comparisons = (*run.comparisons, *_for_limits_alone(run))
+    return run.replace(comparisons=tuple(map(flagged, comparisons)), accepted=accepted)
 
 
 def history_ratios(comparison: Comparison, result: Result | None) -> list[float]:
@@ -69,19 +67,55 @@ def history_ratios(comparison: Comparison, result: Result | None) -> list[float]
     return [] if value is None else [worse_ratio(value, old, result.better) for old in stored]
 
 
+def _for_limits_alone(run: Run) -> list[Comparison]:
+    """A limit needs no baseline, but its alert needs a comparison to be raised on."""
+    compared = {comparison.key for comparison in run.comparisons}
+    return [
+        Comparison(name=result.name, metric=result.metric, method=Method.HISTORY, verdict=Verdict.NEW)
+        for result in run.results
+        if result.breaks_limit and result.key not in compared
+    ]
+
+
+def _flags(comparison: Comparison, result: Result | None, job: Thresholds) -> tuple[bool, bool]:
+    """Whether it alerts, and whether it fails the job."""
+    if result is None or result.muted:
+        return False, False
+    gated = job.fail_on_alert or job.fail is not None
+    if result.breaks_limit:
+        return True, gated
+    alert_at = job.alert if result.alert_threshold is None else result.alert_threshold
+    fail_at = job.fail if result.fail_threshold is None else result.fail_threshold
+    alert = _exceeds(comparison, result, alert_at)
+    fails = alert if fail_at is None else _exceeds(comparison, result, fail_at)
+    return alert or fails, fails and gated
+
+
 def _lacks_base(paired: Comparison) -> bool:
     other_workload = (paired.reason or "").startswith(WORKLOAD_CHANGED)
     return paired.verdict in (Verdict.NEW, Verdict.INCOMPARABLE) and not other_workload
 
 
-def _exceeds(comparison: Comparison, result: Result | None, threshold: float | None) -> bool:
-    slower = comparison.verdict is Verdict.SLOWER
-    if threshold is None:
-        return slower
+def _exceeds(comparison: Comparison, result: Result, threshold: float | None) -> bool:
+    if _passes(comparison, result, threshold, Verdict.SLOWER):
+        return True
+    return result.alert_on_improvement and _passes(comparison, result, threshold, Verdict.FASTER)
+
+
+def _passes(comparison: Comparison, result: Result, threshold: float | None, way: Verdict) -> bool:
+    """Whether the result has moved this way, and further than the threshold."""
+    moved = comparison.verdict is way
+    # A threshold under 100% is how people ask for a comment every time. It says nothing of any result.
+    if threshold is None or threshold < 1:
+        return moved
+    if result.tolerance > DEFAULT_TOLERANCE:
+        threshold = max(threshold, 1 + result.tolerance)
     # The level lags behind an accepted step, and the newest value may be a lucky one.
-    if ratios := history_ratios(comparison, result):
-        return min(ratios) > threshold
-    if comparison.method is Method.PAIRED and not slower:
-        return False
-    # A rise from zero has no ratio to store, and is over every threshold.
-    return slower if comparison.ratio is None else comparison.ratio > threshold
+    ratios = history_ratios(comparison, result)
+    if not ratios:
+        if comparison.ratio is None:
+            return moved  # A change from zero has no ratio to store, and is over every threshold.
+        if comparison.method is Method.PAIRED and not moved:
+            return False
+        ratios = [comparison.ratio]
+    return max(ratios) < 1 / threshold if way is Verdict.FASTER else min(ratios) > threshold

@@ -69,6 +69,26 @@ def _judged(run: Run, usable: Sequence[Run], from_history: Iterable[Comparison])
     return run.replace(comparisons=tuple(ordered), baseline=_baseline(usable))
 
 
+def expected_ranges(
+    pasts: Sequence[Sequence[float]], results: Sequence[Result]
+) -> list[tuple[float, float, float]]:
+    """For each result, given its earlier values: their level, and the range in which it is no change.
+
+    Give all the series of a suite and testbed at once, because each learns from the others.
+    """
+    all_series = [
+        Series(result, result.value or 0, past[-WINDOW:], result.statistic)
+        for past, result in zip(pasts, results, strict=True)
+    ]
+    forecasts = forecast([series.scores(series.past) for series in all_series], max(len(all_series), 1))
+    ranges = []
+    for series, expected in zip(all_series, forecasts, strict=True):
+        reach = max(expected.margin, math.log1p(series.result.tolerance))
+        low, high = sorted(series.value_at(expected.level + side * reach) for side in (-1, 1))
+        ranges.append((series.value_at(expected.level), low, high))
+    return ranges
+
+
 def may_compare(one: Testbed, other: Testbed) -> bool:
     """No verdict crosses two known fingerprints."""
     return one.fingerprint == other.fingerprint or UNKNOWN_FINGERPRINT in (one.fingerprint, other.fingerprint)
@@ -140,7 +160,7 @@ def _judge(series: Series, expected: Forecast) -> Comparison:
 
     if storable(ratio) is None:
         reason = "no ratio: the change meets or crosses zero"
-    elif series.statistic != result.statistic:
+    elif series.value != result.value:
         reason = reason or "means compared, as the history holds means"
     if (
         series.logarithmic

@@ -78,16 +78,33 @@ def like_series(result: Result, earlier: Sequence[Result]) -> Series | str:
     if not alike:
         return f"unit changed from {earlier[-1].unit} to {result.unit}"
 
-    statistic, past = result.statistic, _values(alike, result.statistic)
-    if (
-        len(past) < LEVEL_RUNS
-        and result.mean is not None
-        and len(means := _values(alike, "mean")) > len(past)
-    ):
-        statistic, past = "mean", means
-    if not past:
+    statistic = shared_statistic([(one.statistic, one.mean is not None) for one in (*alike, result)])
+    if not (past := _values(alike, statistic)):
         return f"statistic changed from {alike[-1].statistic} to {result.statistic}"
     return Series(result, _values([result], statistic)[0], past, statistic)
+
+
+def shared_statistic(points: Sequence[tuple[str, bool]]) -> str:
+    """The statistic by which a series is judged and charted.
+
+    `points` has each value's statistic and whether a mean is known beside it, the newest last. Where a
+    history of means goes on as medians, it stays with the means until the medians have a level of their own.
+    """
+    *earlier, (newest, has_mean) = points
+    if newest in _MEANS:
+        return "mean"
+    alike = sum(statistic == newest for statistic, _ in earlier)
+    if alike >= LEVEL_RUNS or not has_mean:
+        return newest
+    means = sum(statistic in _MEANS or beside for statistic, beside in earlier)
+    return "mean" if means > alike else newest
+
+
+def value_as(wanted: str, statistic: str, value: float | None, mean: float | None) -> float | None:
+    """A point's value as the statistic `wanted`; None where it has none."""
+    if wanted in _MEANS:
+        return value if statistic in _MEANS else mean
+    return value if statistic == wanted else None
 
 
 def mean_of(result: Result) -> float | None:
@@ -99,6 +116,7 @@ def removed_from(run: Run, earlier: Iterable[Result]) -> list[Result]:
     if run.partial or run.shard:
         return []
     present = {(name, result.metric) for result in run.results for name in (result.name, result.renamed_from)}
+    present.update(run.ignored)
     # A case that failed or was skipped has lost its other metrics for now, not for good.
     unmeasured = [result for result in run.results if result.value is None]
     excused = {name for result in unmeasured for name in (result.name, result.renamed_from)}
@@ -115,8 +133,5 @@ def _since_workload_changed(earlier: Sequence[Result], workload: str | None) -> 
 
 
 def _values(results: Iterable[Result], statistic: str) -> list[float]:
-    if statistic in _MEANS:
-        values = [mean_of(result) for result in results]
-    else:
-        values = [result.value for result in results if result.statistic == statistic]
+    values = (value_as(statistic, result.statistic, result.value, result.mean) for result in results)
     return [value for value in values if value is not None]

@@ -58,16 +58,30 @@ def find_suite(spec: str) -> Path:
 
 def load_suite(path: Path, name: str) -> SuiteFile:
     """`name` is what messages call the file."""
+    file = _read(path, name)
     try:
-        file = YamlFile(path, name)
-    except OSError as error:
-        raise InputError(f"{name}: {error.strerror}") from None
-    try:
+        if not _has_benchmarks(file.data):
+            _validate(_without_benchmarks(file.data))
+            raise Mistake(("benchmarks",), "the suite is empty; add a benchmark under `benchmarks:`")
         suite = _validate(file.data)
         check_suite(suite)
     except Mistake as mistake:
         raise _explain(file, mistake) from None
     return SuiteFile(path, suite, file)
+
+
+def load_settings(path: Path, name: str) -> SuiteFile:
+    """The file less its benchmarks, for a job that measures none of them."""
+    file = _read(path, name)
+    try:
+        return SuiteFile(path, _validate(_without_benchmarks(file.data)), file)
+    except Mistake as mistake:
+        raise _explain(file, mistake) from None
+
+
+def holds_rules_alone(path: Path, name: str) -> bool:
+    data = _read(path, name).data
+    return isinstance(data, dict) and "rules" in data and not _has_benchmarks(data)
 
 
 def parse_shard(text: str) -> Shard:
@@ -91,9 +105,22 @@ def _explain(file: YamlFile, mistake: Mistake) -> InputError:
     return InputError(f"{file.name}:{file.line(mistake.at)}: {benchmark}{mistake}")
 
 
+def _read(path: Path, name: str) -> YamlFile:
+    try:
+        return YamlFile(path, name)
+    except OSError as error:
+        raise InputError(f"{name}: {error.strerror}") from None
+
+
+def _has_benchmarks(data: Any) -> bool:
+    return isinstance(data, dict) and bool(data.get("benchmarks"))
+
+
+def _without_benchmarks(data: Any) -> Any:
+    return data | {"benchmarks": {}} if isinstance(data, dict) else data or {}
+
+
 def _validate(data: Any) -> Suite:
-    if not data or (isinstance(data, dict) and "benchmarks" in data and not data["benchmarks"]):
-        raise Mistake(("benchmarks",), "the suite is empty; add a benchmark under `benchmarks:`")
     try:
         return _adapter().validate_python(data)
     except ValidationError as invalid:
@@ -109,6 +136,8 @@ def _validate(data: Any) -> Suite:
     kinds = {_KINDS.get(other["type"].split("_")[0]) for place, other in errors if place == at}
     if key in ("tolerance", "precision"):
         kinds = {"a percentage, such as 2%"}
+    elif key.endswith("-threshold"):
+        kinds = {"a percentage of the baseline, such as 150%"}
     wanted = " or ".join(sorted(filter(None, kinds)))
     problem = f"must be {wanted}" if wanted else error["msg"].removeprefix("Input ")
     given = "empty" if error["input"] is None else f"{error['input']!r:.60}"
@@ -132,6 +161,8 @@ def _keys_beside(at: Where) -> list[str]:
             section = Suite
         case ("benchmarks", _):
             section = schema.Benchmark
+        case ("rules", _):
+            section = schema.Rule
         case (*_, "steps", int()):
             section = schema.Step
         case (*_, "args" | "data", _):

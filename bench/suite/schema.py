@@ -203,10 +203,47 @@ def _walk(steps: list[Step], at: Where) -> Iterator[tuple[Where, Step]]:
 
 
 @dataclass(frozen=True)
+class Rule(Section):
+    """Settings for the results that it selects, whatever measured them."""
+
+    match: str = "*"
+    """A result's or a benchmark's name, in which * stands for any text and ? for one character."""
+    metric: str | None = None
+    """Only this metric, such as time or allocations. It may hold wildcards."""
+    testbed: str | None = None
+    """Only the testbeds with this label, device or CPU. It may hold wildcards."""
+
+    alert: bool | None = None
+    """false mutes: the result is shown and stored, but never alerts or fails the job."""
+    ignore: bool | None = None
+    """true leaves the result out of the report and the history."""
+    tolerance: str | None = None
+    """Changes under this percentage are not called slower or faster."""
+    alert_threshold: str | None = None
+    """Alert above this percentage of the baseline, such as 150%."""
+    fail_threshold: str | None = None
+    """In a job that fails on alerts, fail only above this percentage of the baseline."""
+    limit: float | str | None = None
+    """The worst value that is allowed, such as 2 MB. A bare number is in the result's base unit."""
+    better: Literal["lower", "higher"] | None = None
+    """The direction of an improvement."""
+    renamed_from: str | None = None
+    """The earlier name, whose history goes on. Each * takes the text of the same * in `match`."""
+    exact: bool | None = None
+    """true for a count or a size, in which any change is real."""
+    alert_on_improvement: bool | None = None
+    """true alerts on a gain too, as where it may mean that work was skipped."""
+    accept: str | None = None
+    """A merged commit's hash, or its first 7 digits or more: the level that it brought is accepted."""
+
+
+@dataclass(frozen=True)
 class Suite(Section):
     """A Kernelwatch suite. Paths are relative to this file."""
 
-    benchmarks: dict[str, Benchmark]
+    benchmarks: dict[str, Benchmark] = field(default_factory=dict)
+    rules: list[Rule] | None = None
+    """Later rules win. A file may hold rules alone."""
     version: Literal[1] = 1
     hooks: str | None = None
     """A Python file; `call: f` names a function in it."""

@@ -1,0 +1,117 @@
+"""What a report should say about the rules themselves: which do nothing, and which a change has loosened."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from bench.model import DEFAULT_TOLERANCE, TIME, Better, Run
+from bench.rules.rule import IGNORE, Rule, Rules, Settings
+from bench.stats.alerts import Thresholds
+
+log = logging.getLogger(__name__)
+
+_NAMES_SHOWN = 3
+_Series = tuple[str, str, str | None]
+"""A name, a metric and, where it is known, a unit."""
+
+
+def unmatched(rules: Rules, runs: Sequence[Run]) -> list[str]:
+    """A warning for each rule that does nothing in these runs. A part of a suite cannot tell."""
+    shards = {run.shard for run in runs if run.shard}
+    if any(run.partial for run in runs) or any(shard.total > len(shards) for shard in shards):
+        return []
+    return [warning for rule in rules.rules if runs and (warning := _why_idle(rule, runs))]
+
+
+def loosened(base: Rules, head: Rules, runs: Sequence[Run], job: Thresholds) -> list[str]:
+    """A sentence for each way in which `head` lets more pass than `base` did.
+
+    Rules are compared by their effect on these runs, so it does not matter how they are ordered or split.
+    """
+    names: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    for run in runs:
+        before, after = base.on(run.testbed), head.on(run.testbed)
+        higher = {result.key for result in run.results if result.better is Better.HIGHER}
+        for name, metric, unit in _series(run):
+            new = after.settings(name, metric, unit)
+            old = before.settings(name, metric, unit) or before.settings(
+                new.get("renamed_from", name), metric, unit
+            )
+            for change in _changes(old, new, job, unit or "", floor=(name, metric) in higher):
+                names[change][name if metric == TIME else f"{name} ({metric})"] = None
+    return [
+        f"This change loosens the rules for {_listed(list(found))}: {how}." for how, found in names.items()
+    ]
+
+
+def _series(run: Run) -> Iterator[_Series]:
+    yield from ((result.name, result.metric, result.unit) for result in run.results)
+    yield from ((name, metric, None) for name, metric in run.ignored)
+    yield from ((forecast.name, TIME, "s") for forecast in run.forecasts)
+
+
+def _why_idle(rule: Rule, runs: Sequence[Run]) -> str | None:
+    there = [run for run in runs if rule.applies_on(run.testbed)]
+    if not there:
+        # Each job of a matrix may report for itself, and the rule may be for another.
+        log.warning("%s: no testbed of this job matches '%s'.", rule.origin, rule.testbed)
+        return None
+    selected = None
+    for run in there:
+        for series in _series(run):
+            if (settings := rule.select(*series)) is not None:
+                if len(settings) == len(rule.settings) or series[2] is None:
+                    return None
+                selected = series
+    if selected:
+        return f"{rule.origin}: the limit is in {rule.limit_unit}, but {selected[0]} is in {selected[2]}."
+    metric = f" with the metric '{rule.metric}'" if rule.metric else ""
+    return f"{rule.origin}: the rule for '{rule.match}'{metric} matches nothing."
+
+
+def _changes(old: Settings, new: Settings, job: Thresholds, unit: str, *, floor: bool) -> Iterator[str]:
+    if old == new or old.get(IGNORE):
+        return
+    if new.get(IGNORE):
+        yield "ignored"
+        return
+    if old.get("muted"):
+        return
+    if new.get("muted"):
+        yield "muted"
+    if old.get("exact") and not new.get("exact"):
+        yield "no longer exact"
+    elif (now := _tolerance(new)) > (was := _tolerance(old)):
+        yield f"tolerance {_percent(now)}, was {_percent(was)}"
+    for key, default in (("alert_threshold", job.alert), ("fail_threshold", job.fail)):
+        earlier, later = old.get(key, default), new.get(key, default)
+        if later is not None and (earlier is None or later > earlier):
+            before = "not set" if earlier is None else _percent(earlier)
+            yield f"{key.replace('_', '-')} {_percent(later)}, was {before}"
+    if "limit" in old and "limit" not in new:
+        yield "no limit any more"
+    elif "limit" in old and (new["limit"] < old["limit"] if floor else new["limit"] > old["limit"]):
+        yield f"limit {_amount(new['limit'], unit)}, was {_amount(old['limit'], unit)}"
+    if old.get("better") != new.get("better"):
+        yield f"{new['better']} is now better" if "better" in new else "its direction is no longer set"
+    if new.get("accepted_at") not in (None, old.get("accepted_at")):
+        yield f"the level of {new['accepted_at']:.7} is accepted"
+    if old.get("alert_on_improvement") and not new.get("alert_on_improvement"):
+        yield "no alert on an improvement any more"
+
+
+def _tolerance(settings: Settings) -> float:
+    return float(settings.get("tolerance", 0 if settings.get("exact") else DEFAULT_TOLERANCE))
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.6g}%"
+
+
+def _amount(value: float, unit: str) -> str:
+    return f"{value:,.12g} {unit}".strip()
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")

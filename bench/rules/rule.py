@@ -1,0 +1,99 @@
+"""Which results a rule selects, and what it does to them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from bench.model import TIME, Better, Forecast, Result, Run, Testbed
+from bench.rules.pattern import fill, matches, wildcard_texts
+
+IGNORE = "ignore"
+Settings = dict[str, Any]
+"""Values for the fields of a Result, and for `IGNORE`."""
+
+
+@dataclass(frozen=True)
+class Rule:
+    origin: str
+    """Its file and line."""
+    match: str
+    metric: str | None
+    testbed: str | None
+    settings: Mapping[str, Any]
+    limit_unit: str | None = None
+    """The base unit of the results that its limit is for; None for a bare number."""
+
+    def applies_on(self, testbed: Testbed) -> bool:
+        names = (testbed.label, testbed.hardware, testbed.id)
+        return self.testbed is None or any(matches(self.testbed, name) for name in names)
+
+    def select(self, name: str, metric: str, unit: str | None) -> Settings | None:
+        """Its settings for this series; None where it selects another."""
+        if self.metric is not None and not matches(self.metric, metric):
+            return None
+        texts, axes = wildcard_texts(self.match, name), ""
+        if texts is None and name.endswith("]"):
+            benchmark = name.partition("[")[0]
+            texts, axes = wildcard_texts(self.match, benchmark), name.removeprefix(benchmark)
+        if texts is None:
+            return None
+        settings = dict(self.settings)
+        if "renamed_from" in settings:
+            settings["renamed_from"] = fill(settings["renamed_from"], texts) + axes
+        if self.limit_unit not in (None, unit):
+            del settings["limit"]
+        return settings
+
+
+@dataclass(frozen=True)
+class Rules:
+    """In the file's order: for each setting, the last rule that gives it wins."""
+
+    rules: tuple[Rule, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.rules)
+
+    def on(self, testbed: Testbed) -> "Rules":
+        """Those that apply there. The look-ups below take it that all do."""
+        return Rules(tuple(rule for rule in self.rules if rule.applies_on(testbed)))
+
+    def settings(self, name: str, metric: str, unit: str | None = None) -> Settings:
+        merged: Settings = {}
+        for rule in self.rules:
+            merged |= rule.select(name, metric, unit) or {}
+        return merged
+
+    def adjust(self, result: Result) -> Result | None:
+        """The result with its settings, or None where it is ignored."""
+        settings = self.settings(result.name, result.metric, result.unit)
+        if settings.pop(IGNORE, False):
+            return None
+        if settings.get("exact"):
+            settings.setdefault("tolerance", 0.0)
+        if result.better is Better.UNKNOWN and (settings.get("exact") or "limit" in settings):
+            settings.setdefault("better", Better.LOWER)
+        return result.replace(**settings) if settings else result
+
+    def apply(self, run: Run) -> Run:
+        """The run as the rules would have it. Applying them twice changes nothing more."""
+        rules = self.on(run.testbed)
+        if not rules:
+            return run
+        adjusted = {result.key: rules.adjust(result) for result in run.results}
+        ignored = [key for key, result in adjusted.items() if result is None]
+        comparisons = [one for one in run.comparisons if not rules.settings(*one.key).get(IGNORE)]
+        return run.replace(
+            results=tuple(filter(None, adjusted.values())),
+            ignored=(*run.ignored, *ignored),
+            comparisons=tuple(comparisons),
+            forecasts=tuple(filter(None, map(rules._adjust_forecast, run.forecasts))),
+        )
+
+    def _adjust_forecast(self, forecast: Forecast) -> Forecast | None:
+        """A forecast is one of the case's time."""
+        settings = self.settings(forecast.name, TIME)
+        if settings.get(IGNORE):
+            return None
+        muted = settings.get("muted", forecast.muted)
+        return forecast.replace(muted=muted, fails=forecast.fails and not muted)
