@@ -1,4 +1,4 @@
-"""OpenCL C's types as NumPy's, with C's layout. A vector is a last axis of its components."""
+"""OpenCL C's and CUDA's types as NumPy's, with C's layout. A vector is a last axis of its components."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -24,6 +24,16 @@ SCALARS = {
     "double": "f8",
 }
 _BUILTIN = re.compile(rf"({'|'.join(SCALARS)})(2|3|4|8|16)?")
+_CUDA_NAMES = {
+    r"^(?:std::)?(u?)int8_t$": r"\1char",
+    r"^(?:std::)?(u?)int16_t$": r"\1short",
+    r"^(?:std::)?(u?)int32_t$": r"\1int",
+    r"^(?:std::)?(u?)int64_t$": r"\1long",
+    r"^(?:std::)?size_t$": "ulong",
+    r"^bool$": "uchar",
+    r"long ?long": "long",
+    r"^__half": "half",
+}
 _ARRAY = re.compile(r"(.+?)\s*\[(\d+)\]")
 
 
@@ -31,11 +41,19 @@ _ARRAY = re.compile(r"(.+?)\s*\[(\d+)\]")
 class DataType:
     element: np.dtype[Any]
     lanes: int = 1
+    cuda: bool = False
+    """Whether a vector has CUDA's layout, in which three components are not padded."""
 
     @property
     def stored(self) -> tuple[int, ...]:
-        """The axis that a vector adds to a shape. Three components take the room of four."""
-        return () if self.lanes == 1 else (4 if self.lanes == 3 else self.lanes,)
+        """The axis that a vector adds to a shape. In OpenCL, three components take the room of four."""
+        return () if self.lanes == 1 else (4 if self.lanes == 3 and not self.cuda else self.lanes,)
+
+    @property
+    def alignment(self) -> int:
+        if not self.cuda:
+            return self.size
+        return self.element.itemsize if self.lanes == 3 else min(self.size, 16)
 
     @property
     def size(self) -> int:
@@ -71,10 +89,12 @@ def _assign(target: NDArray[Any], value: Any) -> None:
         raise ValueError(f"{value!r:.60} is not a whole number in the range of {target.dtype}")
 
 
-def builtin_type(name: str) -> DataType | None:
+def builtin_type(name: str, *, cuda: bool = False) -> DataType | None:
+    for spelling, ours in _CUDA_NAMES.items() if cuda else ():
+        name = re.sub(spelling, ours, name)
     name = re.sub(r"^unsigned ", "u", "uint" if name == "unsigned" else name.removeprefix("signed "))
     match = _BUILTIN.fullmatch(name)
-    return match and DataType(np.dtype(SCALARS[match[1]]), int(match[2] or 1))
+    return match and DataType(np.dtype(SCALARS[match[1]]), int(match[2] or 1), cuda and bool(match[2]))
 
 
 def struct_types(
@@ -93,7 +113,7 @@ def struct_types(
             array = _ARRAY.fullmatch(text)
             name, count = (array[1], (int(array[2]),)) if array else (text, ())
             kind = structs.get(name) or resolve(name, at)
-            alignment = alignments.get(name, kind.size)
+            alignment = alignments.get(name, kind.alignment)
             alignments[struct] = max(alignments[struct], alignment)
             layout["formats"].append(np.dtype((kind.element, count + kind.stored)))
             layout["offsets"].append(round_up(end, alignment))

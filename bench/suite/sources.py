@@ -25,6 +25,7 @@ class Code:
     options: tuple[str, ...]
     digest: str | None
     """Equal for equal programs in any tree; None where we can't tell what the compiler will read."""
+    is_cuda: bool = False
 
 
 def read_code(benchmark: Benchmark, scope: Scope, side: Side, at: Where) -> Code:
@@ -60,7 +61,7 @@ def read_code(benchmark: Benchmark, scope: Scope, side: Side, at: Where) -> Code
     digest = None
     if headers is not None and not any(map(_OPTION_THAT_READS.match, options)):
         digest = hashlib.sha256(json.dumps([defines, texts, options, headers]).encode()).hexdigest()
-    return Code(defines + "".join(located), includes, options, digest)
+    return Code(defines + "".join(located), includes, options, digest, benchmark.is_cuda)
 
 
 def _read(file: Path, side: Side, at: Where) -> str:

@@ -38,10 +38,10 @@ class Kernels:
 
     def number_type(self, name: str) -> DataType | None:
         """A scalar or vector type, or a typedef of one."""
-        return builtin_type(name) or self.build().number_type(name)
+        return builtin_type(name, cuda=self._code.is_cuda) or self.build().number_type(name)
 
     def size_of(self, name: str) -> int | None:
-        builtin = builtin_type(name)
+        builtin = builtin_type(name, cuda=self._code.is_cuda)
         return builtin.size if builtin else self.build().size_of(name)
 
     @cached_property
