@@ -119,6 +119,10 @@ class Program(ABC):
     def number_type(self, name: str) -> DataType | None:
         """What a name means in this program, where that is a scalar or a vector."""
 
+    def struct_type(self, name: str) -> DataType | None:
+        """A struct's layout, where the compiler tells it."""
+        return None
+
     @abstractmethod
     def size_of(self, name: str) -> int | None:
         """`sizeof`; None for what has no size, such as void."""

@@ -34,7 +34,7 @@ class Kernels:
         return self._found[name]
 
     def data_type(self, name: str, at: Where) -> DataType:
-        return self._structs.get(name.removeprefix("struct ")) or self._known_number_type(name, at)
+        return self._structs.get(name.removeprefix("struct ")) or self._type_in_source(name, at)
 
     def number_type(self, name: str) -> DataType | None:
         """A scalar or vector type, or a typedef of one."""
@@ -46,10 +46,10 @@ class Kernels:
 
     @cached_property
     def _structs(self) -> dict[str, DataType]:
-        return struct_types(self._suite.types, self._known_number_type)
+        return struct_types(self._suite.types, self._type_in_source)
 
-    def _known_number_type(self, name: str, at: Where) -> DataType:
-        if found := self.number_type(name):
+    def _type_in_source(self, name: str, at: Where) -> DataType:
+        if found := self.number_type(name) or self.build().struct_type(name):
             return found
         advice = suggestion(name, [*SCALARS, *self._suite.types])
         raise Mistake(at, f"unknown type '{name}' (a struct's fields go under `types:`); {advice}")
