@@ -1,0 +1,1 @@
+"""Offline compilers: from source to PTX, and from PTX to the resources that it takes."""

@@ -1,0 +1,299 @@
+"""A GPU that is not there. An inspector sees each launch, which is completed only if its output is needed."""
+
+import math
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+
+from bench.analysis.compilers.clang import ClangProgram
+from bench.analysis.emulator import images
+from bench.analysis.emulator.batch import Batch, Launch, Observer, Size
+from bench.analysis.emulator.execution import Budget, OverBudget, cost, execute
+from bench.analysis.emulator.memory import Region
+from bench.analysis.profile import Profile
+from bench.analysis.ptx.flow import flow_of
+from bench.analysis.ptx.parser import Module
+from bench.analysis.ptx.syntax import CannotEmulate
+from bench.backends.cuda.program import CudaProgram
+from bench.backends.kernel.arrays import Array, Bytes, LocalMemory, Sampler
+from bench.backends.kernel.device import Argument, Device, Duration, Grid, Kernel, Limits, Memory, Program
+from bench.suite.cases import Tree
+from bench.suite.sources import Code
+
+COMPLETION_STEPS = 1e6
+"""The work that one execution of a case may spend on whole launches: about 5 s."""
+
+_LANES_AT_ONCE = 2**15
+_DEFAULT_GROUP = 256
+_EXTENSIONS = " ".join(
+    f"cl_khr_{name}"
+    for name in (
+        "fp64",
+        "fp16",
+        "int64_base_atomics",
+        "global_int32_base_atomics",
+        "local_int32_base_atomics",
+    )
+)
+
+Inspector = Callable[[Launch, Module], None]
+"""It may execute work-groups, but must leave memory as it was: see `Batch.rehearsal`."""
+
+
+@dataclass(frozen=True)
+class _Command:
+    run: Callable[[], None]
+    writes: set[Region]
+
+
+class EmulatedMemory(Memory):
+    def __init__(self, device: "EmulatedDevice", region: Region, image: images.Image | None = None) -> None:
+        self.nbytes = region.size
+        self.storage = region
+        self.image = image
+        self.array: Array | None = None
+        self._device = device
+
+    def write(self, source: Bytes) -> Duration:
+        return self._device.enqueue(partial(np.copyto, self.storage.contents, source), [self.storage])
+
+    def fill(self, pattern: Bytes) -> Duration:
+        rows = self.storage.contents.reshape(-1, pattern.size)
+        return self._device.enqueue(partial(np.copyto, rows, pattern), [self.storage])
+
+    def read(self, target: Bytes) -> Duration:
+        self._device.settle([self.storage])
+        target[:] = self.storage.contents
+        return _no_time
+
+    def region(self, offset: int, nbytes: int) -> Memory:
+        if offset:
+            raise CannotEmulate("sub-buffers are not emulated")
+        whole = self.storage
+        return EmulatedMemory(self._device, Region(whole.name, whole.space, nbytes, whole.data))
+
+
+class _CudaProgram(CudaProgram):
+    device: "EmulatedDevice"
+
+    def variable(self, name: str) -> Memory:
+        declared = self.declarations.variables[name]
+        variable = self.device.module(self.compiled.ptx).variables[declared.symbol]
+        return EmulatedMemory(self.device, self.device.symbols.setdefault(variable.name, Region.of(variable)))
+
+
+class EmulatedDevice(Device):
+    """One side of one case. `native` opens a real OpenCL device, for launches too long to complete here."""
+
+    def __init__(
+        self,
+        profile: Profile,
+        tree: Tree,
+        scratch: Path,
+        inspect: Inspector,
+        native: Callable[[], Device | None] = lambda: None,
+    ) -> None:
+        self.facts = device_facts(profile)
+        memory = self.facts.global_mem_size
+        self.limits = Limits(memory, memory, profile.limits.shared_bytes, profile.limits.group_size)
+        self.symbols: dict[str, Region] = {}
+        self.budget = Budget(COMPLETION_STEPS)
+        self._profile = profile
+        self._tree = tree
+        self._scratch = scratch
+        self._inspect = inspect
+        self._native = native
+        self._opencl: ClangProgram | None = None
+        self._pending: list[_Command] = []
+
+    def build(self, code: Code, kernels: Sequence[str] = ()) -> Program:
+        if not code.is_cuda:
+            self._opencl = _clang_program(code)
+            return self._opencl
+        if not self._profile.architecture.startswith("sm_"):
+            raise CannotEmulate(f"CUDA kernels don't run on the {self._profile.device}")
+        program = _CudaProgram(
+            code, kernels, self._profile.architecture.replace("sm_", "compute_"), self._scratch
+        )
+        program.device = self
+        return program
+
+    def module(self, ptx: str) -> Module:
+        return _module(ptx, self._tree)
+
+    def allocate(self, nbytes: int) -> EmulatedMemory:
+        return EmulatedMemory(self, Region.blank("a buffer", "global", nbytes))
+
+    def allocate_image(self, array: Array) -> EmulatedMemory:
+        region = Region.blank("an image", "global", array.nbytes)
+        image = images.Image(
+            region, _size(array.shape[::-1]), array.type.element, str(array.image), array.normalized
+        )
+        memory = EmulatedMemory(self, region, image)
+        memory.array = array
+        return memory
+
+    def launch(self, kernel: Kernel, arguments: Sequence[Argument], grid: Grid) -> Duration:
+        ptx, symbol = (
+            (self._opencl.ptx, kernel.name) if self._opencl else (kernel.handle[0].ptx, kernel.handle[1])
+        )
+        module = self.module(ptx)
+        group = _size(grid.local_size or kernel.required_group or _default_group(grid.global_size))
+        launch = Launch(
+            module.kernel(symbol),
+            _size([total // items for total, items in zip(grid.global_size, group, strict=False)]),
+            group,
+            [_converted(argument) for argument in arguments],
+            grid.shared_bytes,
+            dimensions=len(grid.global_size),
+            symbols=self.symbols,
+            warp_size=self._profile.warp_size,
+        )
+        for name, variable in launch.kernel.variables.items():
+            if variable.space in ("global", "const") and name not in self.symbols:
+                self.symbols[name] = Region.of(variable)
+        regions = dict(self.symbols)
+        for declared, parameter, argument in zip(
+            kernel.parameters, launch.kernel.parameters, arguments, strict=True
+        ):
+            if isinstance(argument, EmulatedMemory):
+                regions[parameter.name], argument.storage.name = argument.storage, declared.name
+        flow = flow_of(launch.kernel)
+        self.settle(regions[name] for name in flow.steered_by & regions.keys())
+        self._inspect(launch, module)
+        complete = partial(self._complete, launch, kernel, arguments, grid)
+        self._pending.append(_Command(complete, {regions[name] for name in flow.written & regions.keys()}))
+        return _no_time
+
+    def enqueue(self, run: Callable[[], None], writes: Iterable[Region]) -> Duration:
+        if self._pending:
+            self._pending.append(_Command(run, set(writes)))
+        else:
+            run()
+        return _no_time
+
+    def settle(self, needed: Iterable[Region]) -> None:
+        """Carry out the commands that are waiting, if one of them writes to these."""
+        regions = set(needed)
+        if any(command.writes & regions for command in self._pending):
+            while self._pending:
+                self._pending.pop(0).run()
+
+    def finish(self) -> None:
+        pass
+
+    def flush_cache(self) -> None:
+        pass
+
+    def _complete(self, launch: Launch, kernel: Kernel, arguments: Sequence[Argument], grid: Grid) -> None:
+        undo: list[Callable[[], None]] = []
+        total, at_once = launch.group_count, max(1, _LANES_AT_ONCE // launch.width)
+        try:
+            for first in range(0, total, at_once):
+                batch = Batch(launch, np.arange(first, min(first + at_once, total)), Observer())
+                batch.undo = undo if self._opencl else None
+                share = Budget(self.budget.steps / math.ceil((total - first) / at_once) * (4 if first else 1))
+                self.budget.steps -= cost(execute(batch, share), batch.size)
+        except OverBudget:
+            if not (self._opencl and (native := self._native())):
+                raise OverBudget(
+                    f"later steps depend on what {kernel.name} writes, and it is too long to emulate whole"
+                ) from None
+            for take_back in reversed(undo):
+                take_back()
+            _launch_natively(native, self._opencl.code, kernel.name, arguments, grid)
+
+
+def device_facts(profile: Profile) -> SimpleNamespace:
+    """A suite's `device`, under OpenCL's names."""
+    limits = profile.limits
+    return SimpleNamespace(
+        name=profile.device,
+        type="gpu",
+        vendor=profile.device.split()[0],
+        extensions=_EXTENSIONS,
+        image_support=True,
+        max_compute_units=profile.multiprocessors,
+        max_clock_frequency=round(profile.clock / 1e6),
+        max_work_group_size=limits.group_size,
+        max_work_item_sizes=[limits.group_size, limits.group_size, 64],
+        local_mem_size=48 * 2**10,
+        max_constant_buffer_size=64 * 2**10,
+        global_mem_size=2**35,
+        max_mem_alloc_size=2**33,
+        global_mem_cache_size=profile.l2.bytes,
+        global_mem_cacheline_size=profile.line_bytes,
+        **{
+            f"{kind}_vector_width_{element}": 1
+            for kind in ("native", "preferred")
+            for element in ("char", "short", "int", "long", "float", "double")
+        },
+    )
+
+
+_clang_program = cache(ClangProgram)
+
+
+@cache
+def _module(ptx: str, tree: Tree) -> Module:
+    def locate(name: str) -> str | None:
+        path = Path(os.path.normpath(tree.folder / name))
+        if not path.is_file() or {"site-packages", "dist-packages"} & set(path.parts):
+            return None
+        root = tree.root or tree.folder
+        return path.relative_to(root).as_posix() if path.is_relative_to(root) else path.name
+
+    return Module(ptx, locate)
+
+
+def _no_time() -> float:
+    return 0.0
+
+
+def _size(extent: Sequence[int]) -> Size:
+    x, y, z = (*extent, 1, 1)[:3]
+    return x, y, z
+
+
+def _default_group(global_size: Sequence[int]) -> list[int]:
+    """The largest that divides the launch, filling the first axis first."""
+    group: list[int] = []
+    for total in global_size:
+        group.append(max(n for n in range(1, _DEFAULT_GROUP // math.prod(group) + 1) if not total % n))
+    return group
+
+
+def _converted(argument: Argument) -> Region | images.Image | bytes | int:
+    match argument:
+        case EmulatedMemory():
+            return argument.image or argument.storage
+        case LocalMemory(nbytes):
+            return nbytes
+        case Sampler(linear):
+            return (images.CLAMP_TO_EDGE | (images.LINEAR if linear else images.NEAREST)).to_bytes(
+                8, "little"
+            )
+    assert isinstance(argument, bytes)
+    return argument
+
+
+def _launch_natively(
+    device: Device, code: Code, name: str, arguments: Sequence[Argument], grid: Grid
+) -> None:
+    twins: dict[Argument, Memory] = {}
+    ours = [memory for memory in dict.fromkeys(arguments) if isinstance(memory, EmulatedMemory)]
+    for memory in ours:
+        twins[memory] = (
+            device.allocate_image(memory.array) if memory.array else device.allocate(memory.nbytes)
+        )
+        twins[memory].write(memory.storage.contents)
+    kernel = device.build(code).kernel(name)
+    assert kernel
+    device.launch(kernel, [twins.get(argument, argument) for argument in arguments], grid)
+    for memory in ours:
+        twins[memory].read(memory.storage.contents)

@@ -1,0 +1,1 @@
+"""PTX, the form in which both OpenCL and CUDA kernels are analysed."""
