@@ -3,22 +3,22 @@
 It needs g++, Debian's libbenchmark-dev and pytest-benchmark. The null is a neutral edit, built separately.
 """
 
+import json
 import statistics
 import sysconfig
 import tempfile
 import time
 import venv
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import compress
 from pathlib import Path
 
 import click
 
-from bench.backends.command import measure_programs
 from bench.measure.job import Job, Pairing
+from bench.measure.session import compare_suite
 from bench.model import Commit, Run, Verdict
-from bench.suite.cases import Program
 from evaluation.tables import Row, print_table, share
 
 _SLOWER = ("10000", "11000")
@@ -70,17 +70,17 @@ def pytest_benchmark_generate_commit_info():
 class Project:
     title: str
     files: Mapping[str, str]
-    program: Program
+    benchmark: Mapping[str, object]
 
     def write(self, folder: Path, edit: tuple[str, str] = ("", "")) -> Path:
         for name, text in self.files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(text.replace(*edit), encoding="utf-8")
+        (folder / "kernelwatch.yml").write_text(json.dumps({"benchmarks": {"mix": self.benchmark}}))
         return folder
 
     def compare(self, head: Path, base: Path) -> Run:
-        ours, theirs = (replace(self.program, folder=folder) for folder in (head, base))
-        run = measure_programs([ours], [theirs], Job(""), Pairing(head, base, Commit(sha="base")))
+        [run] = compare_suite(Job(str(head / "kernelwatch.yml")), Pairing(head, base, Commit(sha="base")))
         if not run.comparisons or run.comparisons[0].ratio is None:
             raise click.ClickException(f"{self.title} was not compared: {run.results} {run.comparisons}")
         return run
@@ -89,8 +89,8 @@ class Project:
 def google_benchmark(budget: float | None) -> Project:
     build = "test -e mix || g++ -O2 mix.cpp -o mix -lbenchmark -pthread"
     command = "./mix --benchmark_min_time=0.02 --benchmark_out={output}"
-    program = Program("mix", "mix", Path(), command, build=build, tool="googlecpp", budget=budget)
-    return Project("Google Benchmark", {"mix.cpp": _MIX_CPP}, program)
+    benchmark = {"command": command, "build": build, "tool": "googlecpp", "budget": budget}
+    return Project("Google Benchmark", {"mix.cpp": _MIX_CPP}, benchmark)
 
 
 def pytest_benchmark(budget: float | None) -> Project:
@@ -100,9 +100,7 @@ def pytest_benchmark(budget: float | None) -> Project:
         " -p pytest_benchmark.plugin --benchmark-max-time=0.5 --benchmark-json={output}"
     )
     files = {"src/mixer/__init__.py": _MIX_PY, "test_mix.py": _TEST_PY, "conftest.py": _CONFTEST_PY}
-    return Project(
-        "pytest-benchmark", files, Program("mix", "mix", Path(), command, tool="pytest", budget=budget)
-    )
+    return Project("pytest-benchmark", files, {"command": command, "tool": "pytest", "budget": budget})
 
 
 def install_editable(head: Path) -> None:

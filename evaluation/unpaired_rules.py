@@ -1,15 +1,13 @@
 """The peers of the paired verdict: two separate runs, judged as other tools judge them."""
 
 import statistics
-from dataclasses import replace
 
 from scipy.stats import mannwhitneyu
 
+from bench.backends.opencl.backend import OpenCLBackend
 from bench.measure.job import Job
-from bench.measure.protocol import Assignment, Expand, Measured, Round
-from bench.measure.sides import open_sides
-from bench.measure.workers import Workers
-from bench.suite.cases import Case
+from bench.measure.protocol import Measured, Round
+from bench.measure.session import open_session
 
 # asv's defaults: two processes, up to ten samples in each, a sample being the mean over about 10 ms.
 _PROCESSES, _SAMPLES, _SECONDS = 2, 10, 0.1
@@ -20,12 +18,14 @@ Timings = dict[str, list[float]]
 
 def separate_run(job: Job) -> Timings:
     timings: Timings = {}
-    with job.launcher.scratch() as scratch:
-        assignment = replace(Assignment(scratch, 0), sides=open_sides(job, None).by_role)
+    with open_session(job) as session:
+        [target] = OpenCLBackend.targets("opencl", job, session.scratch)
         for _ in range(_PROCESSES):
-            with Workers(job.launcher, assignment) as workers:
-                for case in workers.ask(Expand("head", programs=False), list[Case]):
-                    times = workers.ask(Round({"head": case}, 1, _SECONDS), Measured).samples["head"].device
+            with session.workers(target) as workers:
+                for case, _ in session.select(workers, ["opencl"]).pairs:
+                    times = (
+                        workers.ask(Round({"head": case}, 1, _SECONDS), Measured).results["head"][0].samples
+                    )
                     step = max(1, len(times) // _SAMPLES)
                     means = [
                         statistics.fmean(times[start : start + step]) for start in range(0, len(times), step)

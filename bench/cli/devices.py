@@ -6,11 +6,12 @@ import click
 @click.command()
 def devices() -> None:
     """List the OpenCL devices, and try a build on each."""
+    from bench.backends.opencl.backend import TryDevice, find_devices
     from bench.errors import UnavailableError
-    from bench.measure.devices import find_devices, launch_floor
-    from bench.measure.protocol import Assignment
+    from bench.measure.backend import Context, Target
     from bench.measure.selection import INSTALL_ADVICE
-    from bench.measure.workers import Workers
+    from bench.measure.workers import WorkerError, Workers
+    from bench.model import Testbed
     from bench.processes import Launcher, stop_on_signals
     from bench.report.quantities import format_quantity
 
@@ -24,10 +25,10 @@ def devices() -> None:
             memory, fp64 = format_quantity(device.memory, "B"), "fp64" if device.fp64 else "no fp64"
             click.echo(f"  {device.compute_units} compute units, {memory}, {fp64}")
             try:
-                with Workers(launcher, Assignment(scratch, device.index)) as workers:
-                    floor = launch_floor(workers, device)
-            except UnavailableError as error:
-                click.echo(f"  {error}")
+                with Workers(Context(scratch, target=Target("opencl", Testbed(), device))) as workers:
+                    floor = workers.ask(TryDevice(), float)
+            except WorkerError as error:
+                click.echo(f"  {device.name} ({device.platform}) does not work: {error}")
             else:
                 any_works = True
                 click.echo(f"  works; an empty launch takes {format_quantity(floor, 's')}")

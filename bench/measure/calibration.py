@@ -6,9 +6,10 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from bench.measure.backend import Defaults, backend_class, backend_of
 from bench.measure.job import Job, Pairing
+from bench.measure.measurement import affordable_rounds
 from bench.measure.session import compare_suite
-from bench.measure.tally import affordable_rounds
 from bench.model import TIME, Commit, Comparison, Result, Run, Verdict
 from bench.stats.sensitivity import binomial_interval, smallest_visible
 from bench.suite.load import find_suite, load_suite
@@ -64,9 +65,10 @@ def _cases(runs: list[Run], job: Job) -> list[Sensitivity]:
     for key, pairs in series.items():
         result, verdicts = pairs[0][0], [comparison.verdict for _, comparison in pairs]
         noise = [ratio for _, comparison in pairs for ratio in comparison.ratios]
-        declared = benchmarks.get(result.benchmark or "")
-        budget = job.budget or (declared.budget if declared else None)
-        rounds = affordable_rounds(budget, (result.metric == TIME and result.value) or 0)
+        declared = benchmarks.get(result.benchmark or "") or benchmarks.get(result.name.partition("/")[0])
+        defaults = backend_class(backend_of(declared)).defaults if declared else Defaults()
+        budget = job.budget or (declared and declared.budget) or defaults.paired_budget
+        rounds = affordable_rounds(defaults, budget, (result.metric == TIME and result.value) or 0)
         visible = smallest_visible(noise, result.tolerance, len(series), rounds)
         counts = verdicts.count(Verdict.SLOWER), verdicts.count(Verdict.SAME)
         cases.append(Sensitivity(*key, *counts, statistics.stdev(map(math.log, noise)), visible))

@@ -1,7 +1,7 @@
 """What a front end asks of the engine."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from bench.model import DEFAULT_SUITE_NAME, Commit, Shard
@@ -47,3 +47,7 @@ class Pairing:
     """Compare even the cases whose code and workload are the same on both sides."""
     time_unchanged: bool = False
     """Sample an unchanged case fully, because the run will be stored."""
+
+    def resolved(self) -> "Pairing":
+        bench_on = self.bench_on and self.bench_on.resolve()
+        return replace(self, head=self.head.resolve(), base=self.base.resolve(), bench_on=bench_on)

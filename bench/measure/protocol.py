@@ -4,18 +4,21 @@ Requests go down as pickles. A worker runs the suite's code, so what comes back 
 message a line, which the manager validates.
 """
 
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Literal
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, Protocol
 
-from bench.suite.cases import Case, Side
+from bench.model import Result, Verdict
+from bench.suite.cases import Case
 from bench.suite.schema import Where
+
+if TYPE_CHECKING:
+    from bench.measure.backend import Context
 
 Role = Literal["head", "base"]
 FaultStatus = Literal["wrong", "error", "timeout", "skipped"]
 
-NURSERY = "--nursery"
-"""The argument of a worker that can be renewed."""
+FORK_SERVER = "--fork-server"
+"""The argument of a worker that can be renewed. The modules to import beforehand follow it."""
 HEARTBEAT = 0.25
 """Seconds between a sampling worker's signs of life."""
 BUILD_GRACE = 120.0
@@ -23,23 +26,66 @@ FIRST_USE_GRACE = 5.0
 """Probing a typedef builds a program, and PoCL generates code at the first launch."""
 
 
-@dataclass(frozen=True)
-class Assignment:
-    """A worker's first message."""
+class Request(Protocol):
+    """Any object that can be pickled and answers itself, with what msgspec can turn into JSON."""
 
-    scratch: Path
-    device: int | None = None
-    sides: dict[Role, Side] = field(default_factory=dict)
+    def answer(self, context: "Context", /) -> object: ...
 
 
-@dataclass(frozen=True)
-class Renew:
-    """Give way to a fresh worker from the same nursery, which answers once this one is gone."""
+class SetStage(Protocol):
+    def __call__(self, activity: str, role: Role | None = None, grace: float = 0.0) -> None: ...
 
 
-@dataclass(frozen=True)
-class ListDevices:
+def ignore_stage(activity: str, role: Role | None = None, grace: float = 0.0) -> None:
     pass
+
+
+@dataclass(frozen=True)
+class Stage:
+    """What a worker is about to do. It restarts the deadline, and says whom to blame for a crash."""
+
+    activity: str
+    role: Role | None = None
+    grace: float = 0.0
+    """Seconds beyond the case's time-out, for the compiler's work."""
+
+
+@dataclass(frozen=True)
+class Round:
+    """Check each side, sample them in alternation, and check them again."""
+
+    cases: dict[Role, Case]
+    """In the order in which they go first, which is drawn at random."""
+    number: int
+    seconds: float
+    skip_unchanged: bool = False
+    seconds_if_unchanged: float = 0.0
+    described: tuple[Result, ...] = ()
+    """Head's results of the first round, without their samples."""
+
+    def answer(self, context: "Context") -> "Measured":
+        from bench.measure.sampling import play
+
+        return play(self, context)
+
+
+@dataclass(frozen=True)
+class Unpaired:
+    """Why a case of a paired run has no ratio."""
+
+    verdict: Verdict
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class Measured:
+    """One round's results, and what its Trial had to say."""
+
+    results: dict[Role, list[Result]]
+    seconds: float
+    unpaired: Unpaired | None = None
+    differs: str | None = None
+    disturbed: str | None = None
 
 
 @dataclass(frozen=True)
@@ -63,35 +109,6 @@ class DeviceList:
 
 
 @dataclass(frozen=True)
-class TryDevice:
-    """Build, run and check a trivial kernel. The answer is its time: the launch floor."""
-
-
-@dataclass(frozen=True)
-class Expand:
-    role: Role
-    programs: bool
-
-
-@dataclass(frozen=True)
-class Round:
-    """Check each side, sample them in alternation, and check them again."""
-
-    cases: dict[Role, Case]
-    number: int
-    seconds: float
-    skip_unchanged: bool = False
-    brief: float = 0.0
-    """In place of `seconds`, for a case that turns out to be unchanged."""
-
-
-@dataclass(frozen=True)
-class Samples:
-    device: list[float]
-    wall: list[float]
-
-
-@dataclass(frozen=True)
 class Description:
     """What a case's first round learns about it."""
 
@@ -107,35 +124,23 @@ class Description:
 
 
 @dataclass(frozen=True)
-class Measured:
-    samples: dict[Role, Samples]
-    description: Description | None = None
-    unchanged: bool = False
-    other_workload: str | None = None
-    """How the base's workload differs, where it does."""
-
-
-@dataclass(frozen=True)
-class Stage:
-    """What a worker is about to do. It restarts the deadline, and says whom to blame for a crash."""
-
-    activity: str
-    role: Role | None = None
-    grace: float = 0.0
-    """Seconds beyond the case's time-out, for the compiler's work."""
-
-
-@dataclass(frozen=True)
 class Failure:
     status: FaultStatus
     message: str
     mistake_at: Where | None = None
     """The place in the suite, where the suite itself is at fault."""
+    summary: str | None = None
 
 
 class Fault(Exception):
     """Costs one case its result."""
 
-    def __init__(self, message: str, status: FaultStatus = "error") -> None:
+    def __init__(self, message: str, status: FaultStatus = "error", summary: str | None = None) -> None:
+        """`summary` is the cause in one line, where the message's first two lines would not give it."""
         super().__init__(message)
         self.status = status
+        self.summary = summary or " ".join(message.splitlines()[:2])[:300]
+
+    @property
+    def failure(self) -> Failure:
+        return Failure(self.status, str(self), summary=self.summary)

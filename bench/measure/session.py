@@ -1,172 +1,213 @@
-"""Take a suite through its programs and each chosen device, alone or against a base."""
+"""Take a suite through each back end and each of its targets, alone or against a base."""
 
 import logging
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from bench.backends.command import measure_programs
 from bench.errors import UnavailableError
-from bench.measure.devices import find_devices, launch_floor, testbed_of
+from bench.measure.backend import BACKENDS, Context, Target, backend_class, backend_of
+from bench.measure.cases import CaseFilter, Expand, Selection
 from bench.measure.host import Neighbours, turn_at
 from bench.measure.job import Job, Pairing
-from bench.measure.peak import CEILINGS, PEAK_SUITE, peak_from
+from bench.measure.loop import Loop
+from bench.measure.measurement import Measurement
+from bench.measure.peak import CEILINGS, peak_from
 from bench.measure.peak_cache import recall_peak, remember_peak
-from bench.measure.protocol import Assignment, DeviceInfo
-from bench.measure.roster import Lineup, Roster
-from bench.measure.schedule import Schedule
-from bench.measure.selection import select
+from bench.measure.protocol import Role, Unpaired
 from bench.measure.sides import open_sides
-from bench.measure.tally import Tally, Unpaired
-from bench.measure.workers import Workers
-from bench.model import Comparison, Method, Peak, Result, Run, Status, Testbed, Verdict
+from bench.measure.workers import InProcess, WorkerError, Workers
+from bench.model import Comparison, Method, Peak, Result, Run, Status, Verdict
 from bench.suite.cases import Case
 from bench.suite.schema import Mistake
-
-_CEILINGS = Job(PEAK_SUITE, filter=CEILINGS, budget=0.6, most_rounds=2)
 
 _log = logging.getLogger(__name__)
 
 
 def run_suite(job: Job) -> list[Run]:
     """One run for each testbed."""
-    return _measure(job, None)
+    with open_session(job) as session:
+        return session.measure()
 
 
 def compare_suite(job: Job, pairing: Pairing) -> list[Run]:
     """Head's runs, with their paired comparisons."""
-    bench_on = pairing.bench_on and pairing.bench_on.resolve()
-    return _measure(
-        job, replace(pairing, head=pairing.head.resolve(), base=pairing.base.resolve(), bench_on=bench_on)
-    )
+    with open_session(job, pairing) as session:
+        return session.measure()
 
 
-def _measure(job: Job, pairing: Pairing | None) -> list[Run]:
+@contextmanager
+def open_session(job: Job, pairing: Pairing | None = None) -> Iterator["Session"]:
+    """Load both sides' suites and run their `setup`. A Mistake raised inside gets its file and line."""
     with job.launcher.scratch() as scratch:
-        session = _Session(job, pairing, scratch)
+        session = Session(job, pairing and pairing.resolved(), scratch)
         try:
-            return session.runs()
+            yield session
         except Mistake as mistake:
             raise session.sides.file.explain(mistake) from None
 
 
-class _Session:
+class Session:
     def __init__(self, job: Job, pairing: Pairing | None, scratch: Path) -> None:
-        self.sides = open_sides(job, pairing)
-        self._job = job
-        self._pairing = pairing
-        self._scratch = scratch
-        self._roster = Roster(job, self.sides)
+        self.job = job
+        self.pairing = pairing
+        self.scratch = scratch
+        self.filter = CaseFilter(job)
+        self.sides = open_sides(job, pairing, scratch)
+        self._names: dict[str, list[str]] = {}
         # Pinning changes times, so a run that has only its times to show keeps to one way.
         self._neighbours = Neighbours() if pairing else None
 
-    def runs(self) -> list[Run]:
-        programs = Lineup()
-        if any(b.command for side in self.sides.by_role.values() for b in side.suite.benchmarks.values()):
-            with self._workers(None) as workers:
-                programs = self._roster.line_up(workers, programs=True)
-        runs = []
-        if not all(benchmark.command for benchmark in self.sides.file.suite.benchmarks.values()):
-            runs = self._on_devices(len(programs.cases))
-        self._roster.require_a_match()
-        if programs.cases or programs.removed or not runs:
-            runs.append(self._programs(programs, kernels=sum(len(run.comparisons) for run in runs)))
-        return runs
+    def workers(self, target: Target | None = None) -> Workers:
+        return Workers(self._context(target), self._neighbours)
 
-    def _on_devices(self, programs: int) -> list[Run]:
-        found = find_devices(self._job.launcher, self._scratch)
-        devices, notices = select(self._job.device, found)
+    def select(
+        self,
+        workers: Workers,
+        backends: Collection[str],
+        names: Mapping[str, Any] | None = None,
+        dealt: int = 0,
+    ) -> Selection:
+        """The job's cases on these back ends. With `names`, such as `device`, the workers need no target."""
+
+        def cases(role: Role) -> list[Case]:
+            return workers.ask(Expand(role, self._benchmarks(role, backends), names), list[Case])
+
+        try:
+            ours = cases("head")
+        except WorkerError as error:
+            if error.role is None and names is None:
+                raise UnavailableError(str(error)) from None
+            raise Mistake(error.failure.mistake_at or ("benchmarks",), str(error)) from None
+        try:
+            theirs = cases("base") if "base" in self.sides.by_role else self.sides.no_base
+        except WorkerError as error:
+            theirs = Unpaired(Verdict.INCOMPARABLE, f"base broken: {error}")
+        return self.filter.select(self.sides.by_role["head"], ours, theirs, dealt)
+
+    def measure(self) -> list[Run]:
+        """One run for each testbed, the devices' first."""
+        targets = {
+            name: backend_class(name).targets(name, self.job, self.scratch) for name in self._backends()
+        }
+        count = sum(map(len, targets.values()))
+        runs: dict[str, Run] = {}
+        for found in targets.values():
+            for run in self._on_targets(found, count):
+                runs[run.testbed.id] = _joined(runs[run.testbed.id], run) if run.testbed.id in runs else run
+        self.filter.require_a_match([name for names in self._names.values() for name in names])
+        ordered = sorted(runs.values(), key=lambda run: "device" not in run.testbed.facts)
+        return [run for run in ordered if run.results or run.comparisons] or ordered[:1]
+
+    def _backends(self) -> list[str]:
+        """One that only the base uses is asked what was removed, unless that would need a device."""
+        return [
+            name
+            for name in BACKENDS
+            if self._benchmarks("head", [name])
+            or (self._benchmarks("base", [name]) and not backend_class(name).in_worker)
+        ]
+
+    def _benchmarks(self, role: Role, backends: Collection[str]) -> list[str]:
+        side = self.sides.by_role.get(role)
+        benchmarks = side.suite.benchmarks if side else {}
+        return [name for name, benchmark in benchmarks.items() if backend_of(benchmark) in backends]
+
+    def _on_targets(self, targets: list[Target], count: int) -> list[Run]:
+        """A device that does not work costs only its own run, as long as another does."""
         runs, faults = [], []
-        for device in devices:
-            testbed = testbed_of(device, found.devices, self._job.label)
+        for target in targets:
+            device = target.device
             try:
-                with turn_at("cpu" if device.kind == "cpu" else f"{device.name} {device.index}"):
+                with turn_at(f"{device.name} {device.index}" if device and device.kind != "cpu" else "cpu"):
                     neighbours = Neighbours()
-                    run = self._on_device(device, testbed, len(devices), programs)
-                    run = run.replace(peak=self._peak(device, run, neighbours))
+                    run = self._on_target(target, count)
+                    runs.append(run.replace(peak=self._peak(target, run, neighbours)))
             except UnavailableError as error:
-                faults.append(str(error))
-                run = self._run(testbed, [Result(name="device", status=Status.ERROR, message=str(error))], [])
-            runs.append(run.replace(notes=tuple(notices)))
-        if len(faults) == len(devices):
+                faults.append(
+                    f"{device.name} ({device.platform}) does not work: {error}" if device else str(error)
+                )
+                runs.append(
+                    self._run(target, [Result(name="device", status=Status.ERROR, message=faults[-1])])
+                )
+        if faults and len(faults) == len(targets):
             raise UnavailableError("\n".join([*faults, "`kernelwatch devices` says what to install."]))
         return runs
 
-    def _on_device(self, device: DeviceInfo, testbed: Testbed, devices: int, programs: int) -> Run:
-        job, pairing, head = self._job, self._pairing, self.sides.by_role["head"]
-        with self._workers(device.index) as workers:
-            job.progress(f"trying {device.name}", 0, 1)
-            floor = launch_floor(workers, device)
-            lineup = self._roster.line_up(workers, programs=False)
-            tallies = [Tally(case, self._roster.terms(head, case), base) for case, base in lineup.cases]
-            Schedule(
-                workers,
-                job.progress,
-                skip_unchanged=bool(pairing and not pairing.measure_all),
-                time_unchanged=bool(pairing and pairing.time_unchanged),
-                siblings=devices * (job.shard.total if job.shard else 1),
-                programs=programs,
-                most_rounds=job.most_rounds,
-            ).play(tallies)
-        results = [result for tally in tallies for result in tally.results(floor)]
-        comparisons = [comparison for tally in tallies for comparison in tally.comparisons()]
+    def _on_target(self, target: Target, count: int) -> Run:
+        job, backend, head = self.job, backend_class(target.backend), self.sides.by_role["head"]
+        earlier = [name for other, names in self._names.items() if other != target.backend for name in names]
+        with self.workers(target) as workers:
+            job.progress(f"trying {target.testbed.hardware}", 0, 1)
+            selection = self.select(workers, [target.backend], dealt=sum(map(self.filter.passes, earlier)))
+            self._names[target.backend] = [
+                *dict.fromkeys([*self._names.get(target.backend, ()), *selection.names])
+            ]
+            measurements = [
+                Measurement(case, base, head.benchmark(case), backend.defaults, job, self.pairing)
+                for case, base in selection.pairs
+            ]
+            batches: dict[Hashable, list[Measurement]] = defaultdict(list)
+            for measurement in measurements:
+                batches[backend.batch(measurement.cases)].append(measurement)
+            runner = workers if backend.in_worker else InProcess(self._context(target))
+            siblings = count * (job.shard.total if job.shard else 1)
+            Loop(runner, job.progress, siblings, job.most_rounds).run(list(batches.values()))
+        if self._neighbours and self._neighbours.seen and target.testbed.facts.get("pinned") == "yes":
+            _log.info("Other processes were busy, so PoCL's threads were not pinned.")
+        comparisons = [comparison for one in measurements for comparison in one.comparisons()]
         comparisons += [
             Comparison(name=case.name, method=Method.PAIRED, verdict=Verdict.REMOVED)
-            for case in lineup.removed
+            for case in selection.removed
         ]
-        if self._neighbours and self._neighbours.seen and testbed.facts.get("pinned") == "yes":
-            _log.info("Other processes were busy, so PoCL's threads were not pinned.")
-        return self._run(testbed, results, comparisons)
+        results = [result for one in measurements for result in one.results()]
+        return self._run(target, results).replace(comparisons=tuple(comparisons))
 
-    def _peak(self, device: DeviceInfo, run: Run, neighbours: Neighbours) -> Peak | None:
+    def _peak(self, target: Target, run: Run, neighbours: Neighbours) -> Peak | None:
         """A share of the roofline is an extra, so failing to find the ceilings costs nothing else."""
+        suite, device = backend_class(target.backend).peak_suite, target.device
+        if not suite or not device:
+            return None
 
         def remember(ceilings: Run) -> Peak:
             disturbed = device.kind == "cpu" and neighbours.look()
             return remember_peak(run.testbed, peak_from(ceilings.results, device.cache), disturbed=disturbed)
 
         try:
-            if self._job.suite == PEAK_SUITE and not (run.partial or run.shard):
+            if self.job.suite == suite and not (run.partial or run.shard):
                 return remember(run)
-            if not self._job.peak or not any(result.work for result in run.results):
+            if not self.job.peak or not any(result.work for result in run.results):
                 return None
             if known := recall_peak(run.testbed):
                 return known
-            job = replace(_CEILINGS, launcher=self._job.launcher, progress=self._job.progress)
-            return remember(_Session(job, None, self._scratch)._on_device(device, run.testbed, 1, 0))
+            job = Job(suite, filter=CEILINGS, budget=0.6, most_rounds=2)
+            job = replace(job, launcher=self.job.launcher, progress=self.job.progress)
+            return remember(Session(job, None, self.scratch)._on_target(target, 1))
         except UnavailableError as error:
             _log.warning("No share of peak is shown: %s", error)
             return None
 
-    def _programs(self, lineup: Lineup, kernels: int) -> Run:
-        runnable = [(case, base) for case, base in lineup.cases if not case.skipped]
-        head = [self._roster.program("head", case) for case, _ in runnable]
-        theirs = [*(base for _, base in runnable if isinstance(base, Case)), *lineup.removed]
-        with turn_at("cpu"):
-            base = [self._roster.program("base", case) for case in theirs]
-            run = measure_programs(head, base, self._job, self._pairing, kernels)
-        skipped = [
-            Result(name=case.name, status=Status.SKIPPED, message=case.skipped)
-            for case, _ in lineup.cases
-            if case.skipped
-        ]
-        comparisons = run.comparisons
-        # A base whose suite is broken has no programs, which does not make head's new.
-        if broken := next((b for _, b in runnable if isinstance(b, Unpaired) and b.reason), None):
-            comparisons = tuple(c.replace(verdict=broken.verdict, reason=broken.reason) for c in comparisons)
-        return run.replace(results=(*run.results, *skipped), comparisons=comparisons)
+    def _context(self, target: Target | None) -> Context:
+        return Context(self.scratch, self.sides.by_role, target, self.job.launcher)
 
-    def _workers(self, device: int | None) -> Workers:
-        return Workers(
-            self._job.launcher, Assignment(self._scratch, device, self.sides.by_role), self._neighbours
-        )
-
-    def _run(self, testbed: Testbed, results: list[Result], comparisons: list[Comparison]) -> Run:
+    def _run(self, target: Target, results: list[Result]) -> Run:
         return Run(
-            suite=self._job.name,
-            testbed=testbed,
-            shard=self._job.shard,
-            partial=bool(self._job.filter),
+            suite=self.job.name,
+            testbed=target.testbed,
+            shard=self.job.shard,
+            partial=bool(self.job.filter),
             results=tuple(results),
-            base=self._pairing.base_commit if self._pairing else None,
-            comparisons=tuple(comparisons),
+            base=self.pairing.base_commit if self.pairing else None,
+            notes=target.notes,
         )
+
+
+def _joined(one: Run, other: Run) -> Run:
+    return one.replace(
+        results=one.results + other.results,
+        comparisons=one.comparisons + other.comparisons,
+        notes=one.notes + other.notes,
+    )

@@ -4,11 +4,10 @@ import time
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from bench.backends.command.workplace import ProgramError, workplace
 from bench.errors import InputError
 from bench.measure.job import Job, Pairing
-from bench.measure.protocol import Role
-from bench.measure.tally import Unpaired
+from bench.measure.protocol import Fault, Role, Unpaired
+from bench.measure.shell import Shell
 from bench.model import Verdict
 from bench.suite.cases import Side, Tree
 from bench.suite.load import BUILTIN, SuiteFile, find_suite, load_suite
@@ -27,21 +26,21 @@ class Sides:
     """Why a paired run has no base side."""
 
 
-def open_sides(job: Job, pairing: Pairing | None) -> Sides:
+def open_sides(job: Job, pairing: Pairing | None, scratch: Path) -> Sides:
     path = _suite_path(job.suite, pairing)
     file = load_suite(path, job.suite)
     head = _side(file, pairing.head if pairing else None, pairing)
-    base = _base(job, pairing, path, head) if pairing else None
+    base = _base(job, pairing, path, head, scratch) if pairing else None
     try:
-        _set_up(head, job, (pairing.head, pairing.base) if pairing else ())
-    except ProgramError as error:
+        _set_up(head, job, scratch)
+    except Fault as error:
         raise file.explain(Mistake(("setup",), str(error))) from None
     if isinstance(base, Side):
         return Sides(file, {"head": head, "base": base})
     return Sides(file, {"head": head}, base)
 
 
-def _base(job: Job, pairing: Pairing, path: Path, head: Side) -> Side | Unpaired:
+def _base(job: Job, pairing: Pairing, path: Path, head: Side, scratch: Path) -> Side | Unpaired:
     if pairing.base == pairing.head:
         return replace(head, epilogue=_NEUTRAL_EDIT)
     if not pairing.bench_on:
@@ -51,9 +50,9 @@ def _base(job: Job, pairing: Pairing, path: Path, head: Side) -> Side | Unpaired
     started = time.time()
     try:
         base = _side(load_suite(path, job.suite), pairing.base, pairing)
-        _set_up(base, job, (pairing.base, pairing.head))
-    except (InputError, ProgramError) as error:
-        cause = error.summary if isinstance(error, ProgramError) else error
+        _set_up(base, job, scratch)
+    except (InputError, Fault) as error:
+        cause = error.summary if isinstance(error, Fault) else error
         return Unpaired(Verdict.INCOMPARABLE, f"base broken: {cause}")
     return replace(base, set_up_at=started)
 
@@ -76,7 +75,7 @@ def _side(file: SuiteFile, root: Path | None, pairing: Pairing | None) -> Side:
     return Side(file.suite, code=tree(root), data=tree((pairing and pairing.bench_on) or root))
 
 
-def _set_up(side: Side, job: Job, roots: tuple[Path, ...]) -> None:
+def _set_up(side: Side, job: Job, scratch: Path) -> None:
     if side.suite.setup:
-        with workplace(job.launcher, *roots) as place:
-            place.execute("setup command", side.suite.setup, side.code.folder, _SETUP_TIMEOUT)
+        shell = Shell.of(side, job.launcher, scratch)
+        shell.execute("setup command", side.suite.setup, side.code.folder, _SETUP_TIMEOUT)

@@ -1,5 +1,6 @@
 """The manager's hold on its worker: start it, ask it, and end it when it crashes or hangs."""
 
+import json
 import logging
 import os
 import pickle
@@ -8,31 +9,31 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
-from functools import cache
-from typing import IO, Any, Generic, Self, TypeVar
+from dataclasses import dataclass, replace
+from typing import IO, Generic, Self, TypeVar, cast
 
-from pydantic import TypeAdapter, ValidationError
+import msgspec
 
+from bench.measure.backend import Context, Defaults, backend_class
 from bench.measure.host import Neighbours, allowed_cpus, thread_settings, usable_threads
 from bench.measure.protocol import (
     BUILD_GRACE,
+    FORK_SERVER,
     HEARTBEAT,
-    NURSERY,
-    Assignment,
     Failure,
-    Renew,
+    Fault,
+    Request,
     Role,
     Round,
     Stage,
 )
+from bench.measure.worker.forkserver import Renew
 from bench.processes import Launcher, describe_exit, import_path, kill_descendants, tail
+from bench.suite.schema import Mistake
 
 T = TypeVar("T")
 
-DEFAULT_TIMEOUT = 60.0
 _MAX_MESSAGE_BYTES = 2**26
 _SECONDS_TO_END = 5
 
@@ -56,21 +57,38 @@ class _Message(Generic[T]):
     answer: T | None = None
 
 
-_parser: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+class InProcess:
+    """Answers in the manager, for a back end that needs no worker."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = replace(context, stage=self._stage)
+        self._role: Role | None = None
+
+    def ask(self, request: Request, answer: type[T], timeout: float = 0.0) -> T:
+        try:
+            return cast("T", request.answer(self._context))
+        except Fault as fault:
+            raise WorkerError(fault.failure, self._role) from None
+        except Mistake as mistake:
+            raise WorkerError(Failure("error", str(mistake), mistake.at), self._role) from None
+
+    def renew(self) -> None:
+        pass
+
+    def _stage(self, activity: str, role: Role | None = None, grace: float = 0.0) -> None:
+        self._role = role
 
 
 class Workers:
     """One worker at a time. It serves case after case until it is renewed or a case fails in it."""
 
-    def __init__(
-        self, launcher: Launcher, assignment: Assignment, neighbours: Neighbours | None = None
-    ) -> None:
+    def __init__(self, context: Context, neighbours: Neighbours | None = None) -> None:
         """Once `neighbours` are seen, threads are no longer pinned."""
         self._neighbours = neighbours
-        self._launcher = launcher
-        self._assignment = assignment
+        self._launcher = context.launcher
+        self._context = replace(context, launcher=Launcher())  # The manager's knows the secrets.
         # Other systems' drivers and libraries are not safe across a fork.
-        self._forked = sys.platform == "linux" and assignment.device is not None
+        self._forked = sys.platform == "linux" and bool(context.target and context.target.device)
         self._crowded = False
         self._life = ExitStack()
         self._worker: _Worker | None = None
@@ -82,10 +100,12 @@ class Workers:
         self._retire()
 
     def renew(self) -> None:
-        """The next request goes to a fresh process."""
+        """The next request goes to a fresh process, unless the target has no use for one."""
+        if self._context.target and not self._context.target.fresh_workers:
+            return
         if self._worker and self._forked:
             with suppress(WorkerError):
-                self._worker.renew(self._assignment)
+                self._worker.renew(self._context)
                 if self._crowded == self._is_crowded():
                     return
         self._retire()
@@ -94,7 +114,7 @@ class Workers:
         self._worker = None
         self._life.close()
 
-    def ask(self, request: object, answer: type[T], timeout: float = DEFAULT_TIMEOUT) -> T:
+    def ask(self, request: Request, answer: type[T], timeout: float = Defaults.timeout) -> T:
         worker = self._worker = self._worker or self._start()
         had_run_kernels = worker.has_run_kernels
         try:
@@ -102,7 +122,7 @@ class Workers:
         except WorkerError as error:
             if error.failure.status != "skipped":
                 if self._forked:
-                    worker.end_within_nursery()
+                    worker.end_within_fork_server()
                 self._retire()
             if not (error.crashed and had_run_kernels):
                 raise
@@ -119,9 +139,9 @@ class Workers:
         log = self._life.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         process = self._life.enter_context(
             self._launcher.start(
-                [sys.executable, "-P", "-m", "bench.measure.worker", *([NURSERY] if self._forked else [])],
+                [sys.executable, "-P", "-m", "bench.measure.worker", *self._arguments()],
                 # PoCL searches the working folder for headers, so it must be neither side's.
-                cwd=self._assignment.scratch,
+                cwd=self._context.scratch,
                 env=self._environment(),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
@@ -129,11 +149,16 @@ class Workers:
             )
         )
         worker = _Worker(process, log)
-        worker.send(self._assignment)
+        worker.send(self._context)
         return worker
 
+    def _arguments(self) -> list[str]:
+        if not (self._forked and self._context.target):
+            return []
+        return [FORK_SERVER, "bench.measure.sampling", *backend_class(self._context.target.backend).preloaded]
+
     def _environment(self) -> dict[str, str]:
-        scratch, inherited = self._assignment.scratch, self._launcher.environment()
+        scratch, inherited = self._context.scratch, self._launcher.environment()
         # Our own modules come first, so that nothing of the user's can stand in for them.
         search = [*import_path(), inherited.get("PYTHONPATH")]
         return {
@@ -174,33 +199,33 @@ class _Worker:
             self._process.stdin.write(pickle.dumps(request))
             self._process.stdin.flush()
 
-    def renew(self, assignment: Assignment) -> None:
-        self.ask(Renew(), bool, DEFAULT_TIMEOUT)
+    def renew(self, context: Context) -> None:
+        self.ask(Renew(), bool, Defaults.timeout)
         self.has_run_kernels = False
         self._log.seek(0)
         self._log.truncate()
-        self.send(assignment)
+        self.send(context)
 
-    def end_within_nursery(self) -> None:
+    def end_within_fork_server(self) -> None:
         """Were both killed at once, the worker's CPU time would be booked to nobody, like a neighbour's."""
         if self._process.poll() is None:
             kill_descendants(self.pid)
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(_SECONDS_TO_END)
 
-    def ask(self, request: object, answer: type[T], timeout: float) -> T:
+    def ask(self, request: Request, answer: type[T], timeout: float) -> T:
         self.has_run_kernels |= isinstance(request, Round)
         self.send(request)
-        parser = _parser(_Message[answer])  # type: ignore[valid-type]
         stage = Stage("starting", grace=BUILD_GRACE)
         while True:
             try:
                 line = self._lines.get(timeout=timeout + stage.grace + HEARTBEAT)
-                message: _Message[T] = parser.validate_json(line)
+                # Python's own JSON, since a matrix may hold an infinity.
+                message: _Message[T] = msgspec.convert(json.loads(line), _Message[answer])  # type: ignore[valid-type]
             except queue.Empty:
                 late = f"still {stage.activity} after the `timeout` of {timeout:g} s"
                 raise WorkerError(Failure("timeout", late), stage.role) from None
-            except ValidationError:
+            except (ValueError, RecursionError, msgspec.ValidationError):
                 raise WorkerError(
                     Failure("error", self._last_words(stage)), stage.role, crashed=True
                 ) from None

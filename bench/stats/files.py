@@ -1,21 +1,24 @@
-"""Verdicts between two result files, from their samples where both have some. See docs/readers.md."""
+"""Verdicts between two result files, from their samples where both have some."""
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any
 
-from bench.model import WORKLOAD_CHANGED, Better, Comparison, Method, Result, Run, Verdict
-from bench.stats.history import may_compare
-from bench.stats.paired import FALSE_ALARM_RATE
-from bench.stats.ratios import is_same, storable, worse_ratio
-from bench.stats.series import mean_of, removed_from
+from bench.model import Better, Comparison, Method, Result, Run, Verdict
+from bench.stats.ratios import storable, worse_ratio
+from bench.stats.series import removed_from
 from bench.stats.trimmed import Estimate, trimmed_mean
+from bench.stats.verdict import (
+    FALSE_ALARM_RATE,
+    Evidence,
+    Interval,
+    judge,
+    like_values,
+    may_compare,
+    obstacle,
+    unjudged,
+)
 
 _INTERVAL_TAIL = 0.025
-_TRIMMED_SHARE = 0.2
-_SMALLEST_TRIMMED = 8
-"""Trimming fewer samples than this leaves too few to say how much they vary."""
-_LARGEST_EXPONENT = 100.0
 
 
 def compare_files(old: Sequence[Run], new: Sequence[Run]) -> list[Run]:
@@ -28,7 +31,9 @@ def compare_files(old: Sequence[Run], new: Sequence[Run]) -> list[Run]:
             comparisons = tuple(_compare_run(run, base, FALSE_ALARM_RATE / max(family, 1)))
         else:
             judged = filter(_judged, run.results)
-            comparisons = tuple(_verdict(result, Verdict.INCOMPARABLE, "other hardware") for result in judged)
+            comparisons = tuple(
+                unjudged(result, Method.FILES, Verdict.INCOMPARABLE, "other hardware") for result in judged
+            )
         compared.append(run.replace(comparisons=comparisons, base=None, baseline=None))
     return compared
 
@@ -55,66 +60,44 @@ def _compare_run(run: Run, bases: Sequence[Run], risk: float) -> Iterator[Compar
         if base := base or broken.get(result.name):
             yield _compare(result, base, risk)
         else:
-            yield _verdict(result, Verdict.NEW)
+            yield unjudged(result, Method.FILES, Verdict.NEW)
     for base in removed_from(run, filter(_judged, before.values())):
-        yield _verdict(base, Verdict.REMOVED, base_value=base.value)
+        yield unjudged(base, Method.FILES, Verdict.REMOVED).replace(base_value=base.value)
 
 
 def _compare(result: Result, base: Result, risk: float) -> Comparison:
-    if obstacle := _obstacle(result, base):
-        return _verdict(result, Verdict.INCOMPARABLE, obstacle)
-    alike = result.statistic == base.statistic
-    value, base_value = (result.value, base.value) if alike else (mean_of(result), mean_of(base))
-    if value is None or base_value is None:
-        reason = f"statistic changed from {base.statistic} to {result.statistic}"
-        return _verdict(result, Verdict.INCOMPARABLE, reason)
-    ratio = worse_ratio(value, base_value, result.better)
-    if not alike or min(len(result.samples), len(base.samples)) < 2:
+    if reason := obstacle(result, base):
+        return unjudged(result, Method.FILES, Verdict.INCOMPARABLE, reason)
+    values = like_values(result, base)
+    assert values
+    ratio, alike = worse_ratio(*values, result.better), result.statistic == base.statistic
+    if alike and min(len(result.samples), len(base.samples)) > 1:
+        comparison = judge(result, Method.FILES, _evidence(result, base, ratio, risk))
+    else:
         reason = "no samples to tell a change from noise" + ("" if alike else "; means compared")
-        return _verdict(result, Verdict.UNCLEAR, reason, ratio=storable(ratio), base_value=base_value)
+        comparison = judge(result, Method.FILES, Evidence(ratio)).replace(reason=reason)
+    return comparison.replace(base_value=values[1])
 
+
+def _evidence(result: Result, base: Result, ratio: float, risk: float) -> Evidence:
     positive = min(*result.samples, *base.samples) > 0
     change = _change(result, base, logarithmic=positive)
-    low = high = None
     if positive and storable(ratio):
-        reach = change.reach(_INTERVAL_TAIL)
-        # The test uses trimmed means, and the interval must hold the ratio of medians that we show.
-        low = min(ratio, math.exp(max(change.centre - reach, -_LARGEST_EXPONENT)))
-        high = max(ratio, math.exp(min(change.centre + reach, _LARGEST_EXPONENT)))
-    elif ratio == 1 and change.error == 0:
-        low = high = 1.0
-
-    if ratio > 1 + result.tolerance and change.centre > change.reach(risk):
-        verdict = Verdict.SLOWER
-    elif ratio < 1 / (1 + result.tolerance) and -change.centre > change.reach(risk):
-        verdict = Verdict.FASTER
-    elif is_same(low, high, result.tolerance):
-        verdict = Verdict.SAME
-    else:
-        verdict = Verdict.UNCLEAR
-    remark = None if storable(ratio) else "no ratio: the change meets or crosses zero"
-    return _verdict(result, verdict, remark, ratio=storable(ratio), low=low, high=high, base_value=base_value)
-
-
-def _obstacle(result: Result, base: Result) -> str | None:
-    if base.value is None:
-        return "base broken" if base.status.failed else "base skipped"
-    if result.workload and base.workload and result.workload != base.workload:
-        return WORKLOAD_CHANGED
-    return None if result.unit == base.unit else f"unit changed from {base.unit} to {result.unit}"
-
-
-def _verdict(result: Result, verdict: Verdict, reason: str | None = None, **figures: Any) -> Comparison:
-    return Comparison(
-        name=result.name, metric=result.metric, method=Method.FILES, verdict=verdict, reason=reason, **figures
-    )
+        # The test uses trimmed means, and its intervals must hold the ratio of the files' own values.
+        intervals = (change.ratio_interval(tail) for tail in (_INTERVAL_TAIL, risk))
+        interval, alarm_interval = (Interval(min(ratio, low), max(ratio, high)) for low, high in intervals)
+        return Evidence(ratio, interval, alarm_interval)
+    # Without logarithms there is no interval, but the difference can still be significant.
+    point = Interval(ratio, ratio)
+    significant = math.copysign(1, ratio - 1) * change.centre > change.reach(risk)
+    return Evidence(ratio, point if ratio == 1 and not change.error else None, point if significant else None)
 
 
 def _change(result: Result, base: Result, *, logarithmic: bool) -> Estimate:
     """Yuen's test: Welch's on trimmed means, so that an interruption neither hides a change nor makes one."""
     size = max(map(abs, (*result.samples, *base.samples))) or 1.0
     head, old = (
-        _trimmed([math.log(value) if logarithmic else value / size for value in side.samples])
+        trimmed_mean([math.log(value) if logarithmic else value / size for value in side.samples])
         for side in (result, base)
     )
     error = math.hypot(head.error, old.error)
@@ -122,8 +105,3 @@ def _change(result: Result, base: Result, *, logarithmic: bool) -> Estimate:
     freedom = 1 / (share**2 / head.freedom + (1 - share) ** 2 / old.freedom)
     worse_by = head.centre - old.centre if result.better is Better.LOWER else old.centre - head.centre
     return Estimate(worse_by, error, freedom)
-
-
-def _trimmed(samples: list[float]) -> Estimate:
-    count = len(samples)
-    return trimmed_mean(samples, int(count * _TRIMMED_SHARE) if count >= _SMALLEST_TRIMMED else 0)

@@ -1,120 +1,170 @@
-"""The sequential test behind paired verdicts. One observation is one round in a fresh process."""
+"""The sequential test behind paired verdicts. One observation is one round's ratio of head to base.
+
+`python -m evaluation.paired_rules` measures the error rates that the constants here stand for.
+"""
 
 import math
 from collections.abc import Sequence
 from statistics import fmean, median
 
-from bench.model import Better, Comparison, Method, Verdict
+from bench.model import Better, Comparison, Method, Result, Verdict
+from bench.stats.ratios import same_band, storable, worse_ratio
 from bench.stats.trimmed import Estimate, trimmed_mean
+from bench.stats.verdict import FALSE_ALARM_RATE, Evidence, Interval, decide, judge
 
 LOOKS = (4, 6, 8, 11, 15, 20, 27, 36)
-"""The numbers of rounds at which the evidence is weighed; the end of the budget is one more look."""
-FALSE_ALARM_RATE = 0.01
-"""The most that a whole suite of unchanged kernels risks of any `slower`, over all looks."""
-CONFIRMING_ROUNDS = 3
+"""When the evidence is weighed: each time a third more rounds. The budget's end is one more look."""
 INTERVAL_TAIL = 0.006
 """Pocock's level for this many looks: the interval covers 95% whenever the sampling stops."""
+CONFIRMING_ROUNDS = 3
+"""With the first look's they make seven: symmetric noise of any shape puts all above 1 once in 128 times."""
+
+# A change that doubles one run in four leaves the typical time alone. It may pass for `same` 5% of the time:
+# half of that because no slow run was drawn, and half because the mean's interval fell short.
+_RARE_SHARE, _RARE_FACTOR, _RARE_MISS = 0.25, 2.0, 0.025
+_PAIRS_FOR_SAME = math.ceil(math.log(_RARE_MISS) / math.log(1 - _RARE_SHARE))
+_RARE_EFFECT = _RARE_FACTOR**_RARE_SHARE
 
 
-def round_ratio(head: Sequence[float], base: Sequence[float]) -> float:
-    """One round's ratio, from launches made back to back. A median, since many may be interrupted."""
-    return math.exp(median(math.log(ours / theirs) for ours, theirs in zip(head, base, strict=True)))
+def round_ratio(head: Sequence[float], base: Sequence[float], better: Better = Better.LOWER) -> float:
+    """One round's ratio, from samples taken back to back. A median, since many may be interrupted."""
+    if len(head) == len(base):
+        ratios = [worse_ratio(ours, theirs, better) for ours, theirs in zip(head, base, strict=True)]
+        if all(map(storable, ratios)):
+            return math.exp(median(map(math.log, ratios)))
+    return worse_ratio(median(head), median(base), better)
 
 
 class PairedTest:
-    """Decides one case. `family` is the number of cases that share the suite's false-alarm rate."""
+    """Decides one result. The verdict, the ratio and the interval always come from all of its rounds."""
 
-    def __init__(self, tolerance: float, family: int) -> None:
+    def __init__(self, tolerance: float, family: int = 1, *, trim: float = 0.0) -> None:
+        """`trim` is the share of rounds to leave off at each end, where one round has few samples."""
+        self._trim = trim
+        self.family = family
+        """How many results share the suite's false-alarm rate. It must be final by the first look."""
         self._tolerance = tolerance
-        self._alarm_tail = FALSE_ALARM_RATE / max(family, 1) / (len(LOOKS) + 1)
+        self._ratios: list[float] = []
         self._logs: list[float] = []
-        self._estimate = Estimate(0, math.inf, 0)
+        self._mean_logs: list[float] = []
+        self._pairs = 0
+        self._typical = Estimate(0, math.inf, 1)
         self._suspected: tuple[Verdict, int] | None = None
-        self._verdict: Verdict | None = None
+        self._surely_same = False
+        self._budget_ended_at: int | None = None
 
     @property
     def rounds(self) -> int:
-        return len(self._logs)
+        return len(self._ratios)
+
+    def add(self, ratio: float, mean_ratio: float | None = None, pairs: int = _PAIRS_FOR_SAME) -> None:
+        """One round: the ratio of its typical samples, that of its means, and its number of pairs."""
+        self._ratios.append(ratio)
+        self._pairs += pairs
+        if storable(ratio):
+            self._logs.append(math.log(ratio))
+            self._mean_logs.append(math.log(storable(mean_ratio or ratio) or ratio))
+            self._typical = trimmed_mean(self._logs, self._trim)
+        if not self.confirming and not self._confirmed:
+            self._suspected = None
+        if self.rounds in LOOKS:
+            self._look()
+
+    def end_budget(self) -> None:
+        """One last look. After it only a change that is nearly established gets more rounds."""
+        if self._budget_ended_at is None:
+            self._budget_ended_at = self.rounds
+            self._look()
 
     @property
     def confirming(self) -> bool:
-        """A change is significant and awaits its fresh rounds, which are worth going over budget for."""
-        return self._suspected is not None
+        """A change is significant, and awaits its fresh rounds."""
+        if self._meets_zero:
+            return self.rounds < LOOKS[0] + CONFIRMING_ROUNDS
+        return self._suspected is not None and self.rounds < self._suspected[1] + CONFIRMING_ROUNDS
 
     @property
-    def settled(self) -> bool:
-        return self._verdict is not None or (self.rounds >= LOOKS[-1] and not self.confirming)
-
-    def add(self, ratio: float) -> None:
-        """One round's positive ratio, where above 1 is worse."""
-        self._logs.append(math.log(ratio))
-        self._estimate = self._weigh() if self.rounds > 1 else Estimate(self._logs[0], math.inf, 0)
-        if self._verdict:
-            return
-        if self._suspected:
-            self._confirm(*self._suspected)
-        elif self.rounds in LOOKS:
-            self.look()
-
-    def look(self) -> None:
-        """Weigh the evidence. Beside the planned looks, call it once when the budget ends."""
-        if self._verdict or self._suspected or self.rounds < 2:
-            return
-        low, high = self._interval(self._alarm_tail)
-        if low > 1 and self._ratio > 1 + self._tolerance:
-            self._suspected = Verdict.SLOWER, self.rounds
-        elif high < 1 and 1 / self._ratio > 1 + self._tolerance:
-            self._suspected = Verdict.FASTER, self.rounds
-        elif self._surely_same():
-            self._verdict = Verdict.SAME
+    def needs_round(self) -> bool:
+        if self.confirming or self._meets_zero:
+            return self.confirming
+        if self._confirmed or self.rounds >= LOOKS[-1]:
+            return False
+        if self._budget_ended_at is None:
+            return not (self._surely_same and self.verdict is Verdict.SAME)
+        likely = self._typical.ratio_interval(INTERVAL_TAIL).direction(self._tolerance)
+        return bool(likely) and self.rounds < 2 * self._budget_ended_at
 
     @property
     def verdict(self) -> Verdict:
-        if self._verdict is Verdict.SLOWER or self._verdict is Verdict.FASTER:
-            return self._verdict
-        return Verdict.SAME if self.rounds > 1 and self._within(3) else Verdict.UNCLEAR
+        verdict = decide(self._evidence, self._tolerance)
+        return Verdict.UNCLEAR if verdict is Verdict.SAME and self._mean_in_doubt else verdict
 
-    def conclude(self, name: str, metric: str, value: float, better: Better = Better.LOWER) -> Comparison:
-        """The base's value follows from head's and the ratio: its own median could contradict them."""
-        low, high = self._interval(INTERVAL_TAIL) if self.rounds > 1 else (None, None)
-        smaller_is_better = (better is Better.LOWER) == (value > 0)
-        return Comparison(
-            name=name,
-            metric=metric,
-            method=Method.PAIRED,
-            verdict=self.verdict,
-            ratio=self._ratio if self._logs else None,
-            low=low,
-            high=high,
-            ratios=tuple(map(math.exp, self._logs)),
-            base_value=value / self._ratio if smaller_is_better else value * self._ratio,
-        )
+    def conclude(self, result: Result) -> Comparison:
+        comparison = judge(result, Method.PAIRED, self._evidence)
+        if self._meets_zero:
+            return comparison
+        mean = self._mean_change
+        if comparison.verdict is not self.verdict:
+            ratio = math.exp(self._mean.centre)
+            doubt = f"the mean is {mean}" if mean else "the mean may have changed"
+            reason = f"the typical run is the same, but {doubt} (ratio {ratio:.2f})"
+            comparison = comparison.replace(verdict=self.verdict, reason=reason)
+        return comparison.replace(ratios=tuple(self._ratios))
 
-    def _weigh(self) -> Estimate:
-        return trimmed_mean(self._logs, 0)
-
-    def _surely_same(self) -> bool:
-        # Stopping early at the full width of `same` would pass over changes of twice the tolerance.
-        return abs(self._ratio - 1) <= self._tolerance and self._within(2 if self.rounds < LOOKS[2] else 3)
-
-    def _confirm(self, verdict: Verdict, since: int) -> None:
-        fresh = self._logs[since:]
-        if len(fresh) < CONFIRMING_ROUNDS:
-            return
-        sign, least = (1 if verdict is Verdict.SLOWER else -1), math.log1p(self._tolerance)
-        low, high = self._interval(INTERVAL_TAIL)
-        if sign * fmean(fresh) > least / 2 and sign * self._estimate.centre > least and not low <= 1 <= high:
-            self._verdict = verdict
-        self._suspected = None
+    def _look(self) -> None:
+        if self._suspected is None:
+            verdict = decide(self._evidence._replace(confirmed=True), self._tolerance)
+            if verdict in (Verdict.SLOWER, Verdict.FASTER):
+                self._suspected = verdict, self.rounds
+        # Stopping at the full width of `same` would pass over changes of twice the tolerance.
+        low, high = self._typical.ratio_interval(INTERVAL_TAIL)
+        narrow = 1 - 2 * self._tolerance <= low and high <= 1 + 2 * self._tolerance
+        near = abs(self._typical.centre) <= math.log1p(self._tolerance)
+        self._surely_same = narrow and near and self._pairs >= _PAIRS_FOR_SAME
 
     @property
-    def _ratio(self) -> float:
-        return math.exp(self._estimate.centre)
+    def _meets_zero(self) -> bool:
+        """A count that is zero on one side gives no ratio to average."""
+        return len(self._logs) < self.rounds
 
-    def _interval(self, tail: float) -> tuple[float, float]:
-        reach = min(self._estimate.reach(tail), 100.0)  # Two wild rounds must not overflow.
-        return math.exp(self._estimate.centre - reach), math.exp(self._estimate.centre + reach)
+    @property
+    def _evidence(self) -> Evidence:
+        if self._meets_zero:
+            ratio = next(ratio for ratio in self._ratios if not storable(ratio))
+            always = set(self._ratios) == {ratio} and not self.confirming
+            return Evidence(ratio, None, Interval(ratio, ratio) if always else None)
+        ratio = math.exp(self._typical.centre)
+        if self.rounds < 2:
+            return Evidence(ratio)
+        alarm_tail = FALSE_ALARM_RATE / self.family / (len(LOOKS) + 1)
+        interval, alarm_interval = map(self._typical.ratio_interval, (INTERVAL_TAIL, alarm_tail))
+        return Evidence(ratio, interval, interval if self._confirmed else alarm_interval, self._confirmed)
 
-    def _within(self, tolerances: int) -> bool:
-        low, high = self._interval(INTERVAL_TAIL)
-        return 1 - tolerances * self._tolerance <= low and high <= 1 + tolerances * self._tolerance
+    @property
+    def _confirmed(self) -> bool:
+        """The rounds since the alarm show half the change on their own, and all rounds still agree."""
+        if self._suspected is None or self.confirming:
+            return False
+        verdict, since = self._suspected
+        sign = 1 if verdict is Verdict.SLOWER else -1
+        fresh = median(self._logs[since:]) if self._trim else fmean(self._logs[since:])
+        change = sign * self._typical.centre
+        repeated = change > math.log1p(self._tolerance) and sign * fresh > change / 2
+        return repeated and self._typical.ratio_interval(INTERVAL_TAIL).direction() is verdict
+
+    @property
+    def _mean(self) -> Estimate:
+        return trimmed_mean(self._mean_logs, share=0)
+
+    @property
+    def _mean_change(self) -> Verdict | None:
+        """Weighed once, at the end, with a false-alarm rate of its own."""
+        ratio = math.exp(self._mean.centre)
+        alarm_interval = self._mean.ratio_interval(FALSE_ALARM_RATE / self.family)
+        verdict = decide(Evidence(ratio, None, alarm_interval), same_band(self._tolerance))
+        return None if verdict is Verdict.UNCLEAR else verdict
+
+    @property
+    def _mean_in_doubt(self) -> bool:
+        limit = max(_RARE_EFFECT, 1 + same_band(self._tolerance))
+        return self._mean.ratio_interval(_RARE_MISS).high > limit or self._mean_change is not None

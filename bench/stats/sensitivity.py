@@ -26,10 +26,10 @@ def smallest_visible(noise: Sequence[float], tolerance: float, family: int, roun
 
     def found(change: float) -> bool:
         test = PairedTest(tolerance, family)
-        while not test.settled and (test.rounds < rounds or test.confirming):
+        while test.needs_round:
             test.add(generator.choice(noise) * (1 + change))
             if test.rounds == rounds:
-                test.look()
+                test.end_budget()
         return test.verdict is Verdict.SLOWER
 
     worth_trying = (change for change in CHANGES if change > tolerance)

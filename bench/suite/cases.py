@@ -48,24 +48,6 @@ def _number_or_label(value: Setting) -> int | float | str:
 
 
 @dataclass(frozen=True)
-class Program:
-    """A case that is a command rather than a kernel."""
-
-    name: str
-    benchmark: str
-    folder: Path
-    command: str
-    axes: dict[str, int | float | str] = field(default_factory=dict)
-    build: str | None = None
-    tool: str | None = None
-    timeout: float = 600.0
-    budget: float | None = None
-    tolerance: float = 0.01
-    muted: bool = False
-    renamed_from: str | None = None
-
-
-@dataclass(frozen=True)
 class Tree:
     """Where a suite's paths lead: from `folder`, but to `root` wherever they enter a foreign tree."""
 

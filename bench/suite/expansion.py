@@ -14,12 +14,10 @@ MAX_COMBINATIONS = 200_000
 """Before `where` thins them out."""
 
 
-def expand(suite: Suite, context: Mapping[str, Any], *, programs: bool) -> list[Case]:
-    """The cases of the suite's programs, or of its kernels. `context` holds `device` for the latter."""
+def expand(suite: Suite, context: Mapping[str, Any]) -> list[Case]:
+    """`context` holds what the benchmarks' back end offers them, such as `device`."""
     cases: dict[str, Case] = {}
     for name, benchmark in suite.benchmarks.items():
-        if bool(benchmark.command) != programs:
-            continue
         found = list(_cases(name, benchmark, context))
         for case in found:
             if case.name in cases:

@@ -35,7 +35,12 @@ def test_a_copy_installed_from_git_runs_a_built_in_kernel_and_draws_its_report(t
     programs = tmp_path / "environment" / "bin"
     call(programs / "pip", "install", "--no-compile", f"git+{ROOT.as_uri()}", cwd=tmp_path)
     # Workers write no bytecode, and would each compile NumPy again.
-    call(programs / "python", "-c", "import bench.measure.worker.sampling, numpy.random", cwd=tmp_path)
+    call(
+        programs / "python",
+        "-c",
+        "import bench.backends.opencl.device, bench.backends.kernel.trial, numpy.random",
+        cwd=tmp_path,
+    )
 
     options = ["--filter", "^reduce", "--budget", "0.01", "--no-peak"]
     options += ["--json", "results.json", "--html", "report.html"]

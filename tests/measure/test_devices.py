@@ -4,12 +4,13 @@ from types import SimpleNamespace
 
 import pytest
 
+from bench.backends.kernel.backend import clocks_agree
+from bench.backends.opencl import backend
 from bench.errors import InputError, UnavailableError
-from bench.measure import devices, host
+from bench.measure import host
 from bench.measure.host import cpu_quota, thread_settings, turn_at
-from bench.measure.protocol import DeviceInfo, DeviceList, Samples
+from bench.measure.protocol import DeviceInfo, DeviceList
 from bench.measure.selection import select
-from bench.measure.tally import clocks_agree
 from tests.support.suites import SAXPY, SAXPY_SUITE, write
 
 NAMES = [
@@ -63,7 +64,7 @@ def test_a_missing_gpu_is_never_replaced_by_the_cpu():
 
 
 def test_twin_cards_are_separate_testbeds():
-    assert len({devices.testbed_of(device, FOUND.devices, "").id for device in FOUND.devices}) == 4
+    assert len({backend.testbed_of(device, FOUND.devices, "").id for device in FOUND.devices}) == 4
 
 
 def test_devices_tries_a_build(kernelwatch):
@@ -182,4 +183,4 @@ def test_two_runs_take_turns():
     [(0.009, 0.01, True), (2e-6, 1e-4, True), (0.02, 0.01, False), (0, 1e-4, False), (2e-4, 0.01, False)],
 )
 def test_event_times_are_held_against_the_hosts_clock(on_device, wall, agree):
-    assert clocks_agree(Samples([on_device] * 6, [wall] * 6), several_steps=False) == agree
+    assert clocks_agree([on_device] * 6, [wall] * 6, several_steps=False) == agree

@@ -1,17 +1,17 @@
 """Real pip, offline, on wheels that the tests make."""
 
+import json
 import sys
 import zipfile
 
 import pytest
 
-from bench.backends.command import measure_programs
 from bench.errors import InputError
 from bench.measure.job import Job
 from bench.measure.packages import install_packages
+from bench.measure.session import run_suite
 from bench.model import Status
 from bench.processes import Launcher
-from bench.suite.cases import Program
 
 
 @pytest.fixture(autouse=True)
@@ -36,8 +36,8 @@ def test_children_get_the_packages_and_their_commands(tmp_path):
     wanted = "alpha >= 1.0  # for hooks\r\nabsent; python_version < '3'\n\nbeta==1.0 -r 'more packages.txt'"
     launcher = install_packages(wanted, tmp_path / "packages", Launcher())
     command = f"alpha-tool && {sys.executable} -c 'import beta, gamma'"
-    programs = [Program("case", "case", tmp_path, command, budget=0.01)]
-    [result] = measure_programs(programs, None, Job("suite.yml", launcher=launcher), None).results
+    (tmp_path / "suite.yml").write_text(json.dumps({"benchmarks": {"case": {"command": command}}}))
+    [result] = run_suite(Job("suite.yml", budget=0.01, launcher=launcher))[0].results
     assert result.status is Status.OK, result.message
 
 

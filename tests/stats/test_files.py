@@ -77,7 +77,7 @@ def test_counts_of_zero_are_judged(after, verdict):
     [
         (scaled(1, workload="other"), "workload changed"),
         (measured(1.0, statistic="estimate"), "statistic changed from estimate to median"),
-        (Result(name="a", status=Status.ERROR, message="no device"), "base broken"),
+        (Result(name="a", status=Status.ERROR, message="no device"), "base broken: no device"),
     ],
 )
 def test_unlike_results_are_incomparable(old, reason):

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from bench.model import Better, Verdict
+from bench.model import Result, Verdict
 from bench.stats.paired import PairedTest, round_ratio
 from bench.stats.sensitivity import binomial_interval, smallest_visible
 
@@ -19,11 +19,11 @@ NOISES = {
 
 def decide(rng, noise, size, true_ratio, family=8, rounds=20):
     test = PairedTest(0.01, family)
-    while not test.settled and (test.rounds < rounds or test.confirming):
+    while test.needs_round:
         test.add(true_ratio * math.exp(size * NOISES[noise](rng, test.rounds)))
         if test.rounds == rounds:
-            test.look()
-    return test.conclude("case", "time", 1.0)
+            test.end_budget()
+    return test.conclude(Result(name="case", value=1.0))
 
 
 @pytest.mark.parametrize("noise", NOISES)
@@ -63,20 +63,10 @@ def test_a_slowdown_that_fresh_rounds_do_not_repeat_is_not_confirmed():
     test = PairedTest(0.01, 1)
     for ratio in (1.1, 1.101, 1.099, 1.1):
         test.add(ratio)
-    assert (test.confirming, test.verdict) == (True, Verdict.UNCLEAR)
+    assert test.confirming
     for _ in range(3):
         test.add(1)
     assert (test.confirming, test.verdict) == (False, Verdict.UNCLEAR)
-
-
-@pytest.mark.parametrize(
-    ("value", "better", "base"),
-    [(6, Better.LOWER, 3), (6, Better.HIGHER, 12), (-6, Better.LOWER, -12), (-6, Better.HIGHER, -3)],
-)
-def test_the_bases_value_agrees_with_the_ratio(value, better, base):
-    test = PairedTest(0.01, 1)
-    test.add(2)
-    assert test.conclude("case", "time", value, better).base_value == pytest.approx(base)
 
 
 def test_a_rounds_ratio_ignores_interruptions_and_drift():

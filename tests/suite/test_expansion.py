@@ -11,7 +11,7 @@ CONTEXT = {"device": SimpleNamespace(max_work_group_size=128)}
 
 
 def cases(**keys):
-    return expand(Suite({"b": Benchmark(kernel="k", **keys)}), CONTEXT, programs=False)
+    return expand(Suite({"b": Benchmark(kernel="k", **keys)}), CONTEXT)
 
 
 def test_matrix_values_are_numbers_where_they_can_be_and_else_text():
@@ -32,7 +32,7 @@ def test_params_and_axes_may_use_each_other():
     benchmark = Benchmark(
         kernel="k", params={"unit": 8, "half": "n // 2", "less": "half - 1"}, matrix={"n": ["4 * unit"]}
     )
-    (case,) = expand(Suite({"b": benchmark}), {}, programs=False)
+    (case,) = expand(Suite({"b": benchmark}), {})
     assert case_scope(benchmark, case.axes, {}, ()).values == {"n": 32, "unit": 8, "half": 16, "less": 15}
 
 

@@ -9,13 +9,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from bench.backends.command.trees import Relocation, walk
 from bench.backends.command.watch import watching
-from bench.backends.command.workplace import ProgramError, Workplace
-from bench.suite.cases import Program
+from bench.measure.protocol import Fault
+from bench.measure.relocation import Relocation, walk
+from bench.measure.shell import Shell
 
 
-class LeakError(ProgramError):
+class LeakError(Fault):
     """The base side ran, but perhaps with head's code."""
 
 
@@ -35,27 +35,27 @@ def kept_from_head(trees: Relocation) -> Iterator[None]:
 
 
 @contextmanager
-def audited(place: Workplace, base: Program, head: Program) -> Iterator[Workplace]:
-    """The place for one watched run of the base's command."""
-    if not (trees := place.relocation):
-        yield place
+def audited(shell: Shell, command: str, folder: Path, heads_command: str) -> Iterator[Shell]:
+    """The shell for one watched run of the base's command."""
+    if not (trees := shell.relocation):
+        yield shell
         return
-    report = place.scratch / "installed-copy"
+    report = shell.scratch / "installed-copy"
     report.unlink(missing_ok=True)
-    place.forget_bytecode()
+    shell.forget_bytecode()
     with kept_from_head(trees), watching(trees.own) as opened:
-        yield replace(place, extra={"KERNELWATCH_COPY_REPORT": str(report)})
+        yield replace(shell, extra={"KERNELWATCH_COPY_REPORT": str(report)})
     if report.is_file() and not report.is_symlink():
         package = report.read_text(encoding="utf-8")
         raise LeakError(f"the base side imported a copy of head's '{package}'; install it with pip -e")
 
-    word = _first_word(place.own(base.command))
+    word = _first_word(shell.own(command))
     if os.sep in word and not Path(word).is_absolute():
         return
-    found = shutil.which(word, path=place.variables(base.folder).get("PATH"))
+    found = shutil.which(word, path=shell.variables(folder).get("PATH"))
     if found and not Path(found).is_relative_to(trees.own) and _has_program(trees.other, Path(found).name):
         raise LeakError(f"the base side ran {found}, which looks like an installed copy of head's")
-    if opened.known and not opened.files and base.command == head.command:
+    if opened.known and not opened.files and command == heads_command:
         raise LeakError("the command opens no file of the repository, so both sides run the same code")
 
 

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bench.backends.command.trees import walk
+from bench.measure.relocation import walk
 
 _log = logging.getLogger(__name__)
 

@@ -1,1 +1,1 @@
-"""The process that loads OpenCL and runs a suite's code. It imports no more than it must."""
+"""The process that opens devices and runs a suite's code. It imports no more than it must."""

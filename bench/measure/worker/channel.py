@@ -7,8 +7,9 @@ import queue
 import signal
 import sys
 import threading
-from dataclasses import asdict
 from typing import Any, Literal
+
+import msgspec
 
 from bench.measure.protocol import Role, Stage
 
@@ -16,7 +17,7 @@ Kind = Literal["stage", "answer", "failure"]
 
 
 def encode(kind: Kind, content: Any) -> str:
-    return json.dumps({kind: content}, default=asdict)
+    return json.dumps({kind: content}, default=msgspec.to_builtins)
 
 
 class Channel:

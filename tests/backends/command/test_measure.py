@@ -7,10 +7,8 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from bench.backends.command import measure_programs
 from bench.measure.host import host_facts
-from bench.measure.job import Pairing
-from bench.model import Commit, Status, Verdict
+from bench.model import Status, Verdict
 from bench.processes import Launcher
 from tests.support.repositories import write
 
@@ -51,19 +49,23 @@ def test_a_lower_rate_is_slower_and_standard_output_is_read(trees):
     assert comparison.ratio == pytest.approx(2)
 
 
-@pytest.mark.parametrize(
-    ("unit", "head", "base"),
-    [
-        ("ms", [11] * 8 + [25] * 72, [10] * 79 + [1]),
-        ("ops/s", [4] * 72 + [10] * 8, [11] * 40 + [99] + [11] * 39),
-    ],
-)
-def test_the_ratio_is_that_of_each_runs_least_disturbed_stretch(trees, unit, head, base):
-    for folder, samples in ((trees.head, head), (trees.base, base)):
+@pytest.mark.parametrize(("unit", "head", "base"), [("s", 20, 10), ("ops/s", 5, 10)])
+def test_a_run_counts_by_its_typical_sample_and_the_bases_value_is_its_own(trees, unit, head, base):
+    for folder, samples in ((trees.head, [base] * 2 + [head] * 18), (trees.base, [base] * 20)):
         rows = (f"loop,{sample},{unit}\n" for sample in samples)
         write(folder, {"samples.csv": "name,value,unit\n" + "".join(rows)})
     [comparison] = trees.compare(trees.program("cat samples.csv", tool="csv")).comparisons
-    assert (comparison.verdict, comparison.ratio) == (Verdict.SLOWER, pytest.approx(1.1))
+    assert (comparison.verdict, comparison.ratio) == (Verdict.SLOWER, pytest.approx(2))
+    assert comparison.base_value == base
+
+
+def test_a_slow_run_in_every_four_is_not_the_same(trees):
+    report(trees.base, value=10)
+    report(trees.head, value=10)
+    count = "echo >> runs; test $(($(wc -l < runs) % 4)) = 0 && sed s/10/20/ values.json || cat values.json"
+    program = trees.program(count, tool=SMALLER)
+    [comparison] = trees.compare(program, base=[program | {"command": "cat values.json"}]).comparisons
+    assert comparison.verdict is not Verdict.SAME
 
 
 def test_counts_of_zero_are_judged_without_a_ratio(trees):
@@ -140,7 +142,7 @@ def test_the_budget_ends_an_undecided_case_as_unclear(trees):
 def test_a_change_within_the_tolerance_is_no_regression(trees):
     report(trees.base, value=100)
     report(trees.head, value=104)
-    run = trees.compare(trees.program("cat values.json", tool=SMALLER, tolerance=0.05, muted=True))
+    run = trees.compare(trees.program("cat values.json", tool=SMALLER, tolerance="5%", alert=False))
     assert verdicts(run) == {"case/value": Verdict.SAME}
     assert (run.results[0].tolerance, run.results[0].muted) == (0.05, True)
 
@@ -150,7 +152,7 @@ def test_whole_programs_are_new_removed_or_renamed(trees):
     report(trees.head, value=2)
     old, gone = (trees.program("cat values.json", name, tool=SMALLER) for name in ("old", "gone"))
     run = trees.compare(
-        replace(old, name="now", renamed_from="old"), replace(old, name="fresh"), base=[old, gone]
+        old | {"name": "now", "renamed_from": "old"}, old | {"name": "fresh"}, base=[old, gone]
     )
     assert verdicts(run) == {"now/value": Verdict.SLOWER, "fresh/value": Verdict.NEW, "gone": Verdict.REMOVED}
     assert run.results[0].renamed_from == "old/value"
@@ -168,7 +170,7 @@ def test_a_broken_base_is_incomparable_and_head_is_still_measured(trees, options
     report(trees.base, value=1)
     report(trees.head, value=2)
     program = trees.program("cat values.json", tool=SMALLER)
-    run = trees.compare(program, base=[replace(program, **options)])
+    run = trees.compare(program, base=[program | options])
     assert verdicts(run) == {"case/value": Verdict.INCOMPARABLE}
     assert run.comparisons[0].reason.startswith(f"base broken: {reason}")
     assert run.results[0].value == 0.002
@@ -189,7 +191,7 @@ def test_a_failure_costs_that_case_alone(trees, options, status, message):
     report(trees.base, value=1)
     report(trees.head, value=1)
     run = trees.compare(
-        replace(trees.program("true", "bad"), **options), trees.program("cat values.json", tool=SMALLER)
+        trees.program("true", "bad") | options, trees.program("cat values.json", tool=SMALLER)
     )
     assert (run.results[0].name, run.results[0].status) == ("bad", status)
     assert message in run.results[0].message
@@ -205,7 +207,7 @@ def test_what_a_command_started_ends_with_it(trees):
 def test_an_unpaired_run_times_the_command_on_this_host(trees):
     trees.job = replace(trees.job, name="Nightly", label="linux", budget=60)
     report(trees.head, value=3)
-    run = trees.run(trees.program("cat values.json", tool=SMALLER, axes={"n": 4}))
+    run = trees.run(trees.program("cat values.json", tool=SMALLER, matrix={"n": [4]}))
     assert (run.suite, run.testbed.label, run.testbed.facts) == ("Nightly", "linux", host_facts())
     assert (run.results[0].samples, run.results[0].axes) == ((0.003,) * 5, {"n": 4})
     assert not run.comparisons
@@ -219,11 +221,9 @@ def test_an_unpaired_run_times_the_command_on_this_host(trees):
 def test_with_bench_on_each_side_runs_the_one_command_in_its_own_tree(trees):
     report(trees.base / "sub", value=1)
     report(trees.head / "sub", value=2)
-    programs = [replace(trees.program("cat values.json", tool=SMALLER), folder=trees.head / "sub")]
-    pairing = Pairing(trees.head, trees.base, Commit(sha="b"), bench_on=trees.head)
-    assert verdicts(measure_programs(programs, programs, trees.job, pairing)) == {
-        "case/value": Verdict.SLOWER
-    }
+    trees.job = replace(trees.job, suite=str(trees.head / "sub/kernelwatch.yml"))
+    run = trees.compare(trees.program("cat values.json", tool=SMALLER), base=[], bench_on=trees.head)
+    assert verdicts(run) == {"case/value": Verdict.SLOWER}
 
 
 def test_calibrate_compares_one_tree_with_itself(trees, kernelwatch):
@@ -254,4 +254,5 @@ def test_commands_run_as_the_launchers_user(trees):
     with launcher.scratch() as folder:
         write(folder, {"values.json": '[{"name": "uid", "unit": "id", "value": UID}]'})
         program = trees.program("sed s/UID/$(id -u)/ values.json > /dev/stdout", tool=SMALLER)
-        assert trees.run(replace(program, folder=folder)).results[0].value == 12345
+        trees.head, trees.job = folder, replace(trees.job, suite=str(folder / "kernelwatch.yml"))
+        assert trees.run(program).results[0].value == 12345

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from bench.backends.command.trees import Relocation
+from bench.measure.relocation import Relocation
 from bench.model import Verdict
 from tests.support.repositories import write
 

@@ -1,6 +1,6 @@
 """Fresh workers without a fresh interpreter: importing takes longer than most rounds.
 
-The nursery opens no driver and runs none of the suite's code, so each child of it starts clean.
+The fork server opens no driver and runs none of the suite's code, so each child of it starts clean.
 """
 
 import gc
@@ -16,16 +16,15 @@ from typing import NoReturn
 from bench.measure.worker.channel import encode
 from bench.processes import kill_descendants
 
-_PRELOADED = ("bench.measure.worker.sampling", "numpy.ma")  # NumPy's median imports the second.
 _RENEWAL_STATUS = 86
 _MOST_PADDING_PAGES = 2**14
 _padding: list[mmap.mmap] = []
 
 
-def fork_workers() -> None:
-    """Returns in one child after another. The nursery ends as soon as a child does, unless it was renewed."""
+def fork_workers(preloaded: list[str]) -> None:
+    """Returns in one child after another. The server ends as soon as a child does, unless it was renewed."""
     with suppress(ImportError):  # The worker meets the same error, and can say so.
-        for module in _PRELOADED:
+        for module in preloaded:
             importlib.import_module(module)
     gc.freeze()  # A collection would make each child copy every page that it inherited.
     while child := os.fork():
@@ -38,14 +37,16 @@ def fork_workers() -> None:
     _padding.append(mmap.mmap(-1, pages * mmap.PAGESIZE, flags=mmap.MAP_PRIVATE))
 
 
-def make_way() -> NoReturn:
-    """End this worker and what its hooks have started, for the next one."""
-    kill_descendants(os.getpid())
-    os._exit(_RENEWAL_STATUS)
+class Renew:
+    """End this worker and what its hooks have started. The fork server answers once they are gone."""
+
+    def answer(self, _: object) -> NoReturn:
+        kill_descendants(os.getpid())
+        os._exit(_RENEWAL_STATUS)
 
 
 def _end_with(status: int) -> NoReturn:
-    """The manager reads the cause of a crash from the nursery's end."""
+    """The manager reads the cause of a crash from the fork server's end."""
     if status < 0:
         if -status != signal.SIGKILL:
             signal.signal(-status, signal.SIG_DFL)

@@ -6,46 +6,36 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
-from bench.backends.command.trees import Relocation, walk
-from bench.model import Status
+from bench.measure.protocol import Fault, FaultStatus
+from bench.measure.relocation import Relocation, walk
 from bench.processes import Launcher, describe_exit, kill_tree, tail
-
-
-class ProgramError(Exception):
-    """One side of one case failed."""
-
-    def __init__(self, message: str, status: Status = Status.ERROR) -> None:
-        super().__init__(message)
-        self.status = status
-
-    @property
-    def summary(self) -> str:
-        """One line: the cause, and the last thing that the command said."""
-        cause, *said = str(self).splitlines()
-        return f"{cause}: {said[-1].strip():.200}" if said else cause
+from bench.suite.cases import Side
 
 
 @dataclass(frozen=True)
-class Workplace:
+class Shell:
     launcher: Launcher
     scratch: Path
     relocation: Relocation | None = None
     extra: Mapping[str, str] = field(default_factory=dict)
 
-    def refreshed(self) -> "Workplace":
-        """For after a build, which may have given this side an environment of its own."""
-        return replace(self, relocation=self.relocation and replace(self.relocation))
-
-    def opposite(self) -> "Workplace":
-        """The other side's. The two share their libraries' bytecode."""
-        trees = self.relocation
-        return replace(self, relocation=trees and Relocation(other=trees.own, own=trees.other))
+    @classmethod
+    def of(cls, side: Side, launcher: Launcher, scratch: Path) -> "Shell":
+        """Both sides share a folder in the job's `scratch`, and with it their libraries' bytecode."""
+        folder, tree = scratch / "shell", side.code
+        if not folder.exists():
+            (folder / "python").mkdir(parents=True)
+            shutil.copy(Path(__file__).with_name("sitecustomize.py"), folder / "python")
+            launcher.hand_over(folder)
+        # A calibration has only one tree.
+        return cls(
+            launcher, folder, Relocation(tree.foreign[0], tree.root) if tree.root and tree.foreign else None
+        )
 
     def variables(self, folder: Path) -> dict[str, str]:
         variables = self.launcher.environment()
@@ -101,21 +91,15 @@ class Workplace:
                     finally:
                         deadline.cancel()
             except OSError as error:
-                raise ProgramError(f"the {what} could not start: {error}") from None
+                raise Fault(f"the {what} could not start: {error}") from None
             if not status:
                 return seconds
-            said = "".join(f"\n{text}" for text in (out and tail(out), tail(log)) if text)
+            said = [text for text in (out and tail(out), tail(log)) if text]
         if late.is_set():
-            raise ProgramError(f"the {what} did not end within {timeout:g} s{said}", Status.TIMEOUT)
-        raise ProgramError(f"the {what} ended with {describe_exit(status)}{said}")
+            raise _fault(f"the {what} did not end within {timeout:g} s", said, "timeout")
+        raise _fault(f"the {what} ended with {describe_exit(status)}", said, "error")
 
 
-@contextmanager
-def workplace(launcher: Launcher, own: Path | None = None, other: Path | None = None) -> Iterator[Workplace]:
-    """`own` and `other` are the roots of the two trees. A calibration has only one."""
-    trees = Relocation(other.resolve(), own.resolve()) if own and other and own != other else None
-    with launcher.scratch() as scratch:
-        (scratch / "python").mkdir()
-        shutil.copy(Path(__file__).with_name("sitecustomize.py"), scratch / "python")
-        launcher.hand_over(scratch)
-        yield Workplace(launcher, scratch, trees)
+def _fault(cause: str, said: list[str], status: FaultStatus) -> Fault:
+    summary = f"{cause}: {said[-1].splitlines()[-1].strip():.200}" if said else cause
+    return Fault("\n".join([cause, *said]), status, summary)
