@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -43,6 +43,7 @@ class DataType:
     lanes: int = 1
     cuda: bool = False
     """Whether a vector has CUDA's layout, in which three components are not padded."""
+    struct_alignment: int | None = field(default=None, compare=False, repr=False)
 
     @property
     def stored(self) -> tuple[int, ...]:
@@ -52,7 +53,7 @@ class DataType:
     @property
     def alignment(self) -> int:
         if not self.cuda:
-            return self.size
+            return self.struct_alignment or self.size
         return self.element.itemsize if self.lanes == 3 else min(self.size, 16)
 
     @property
@@ -102,25 +103,32 @@ def struct_types(
 ) -> dict[str, DataType]:
     """A suite's `types`. `resolve(text, at)` gives the type of a field that is not an earlier struct."""
     structs: dict[str, DataType] = {}
-    alignments: dict[str, int] = {}
     for struct, members in declared.items():
         if not members:
             raise Mistake(("types", struct), f"the struct '{struct}' has no fields")
-        layout: dict[str, Any] = {"names": list(members), "formats": [], "offsets": []}
-        end, alignments[struct] = 0, 1
+        fields = {}
         for member, text in members.items():
-            at: Where = ("types", struct, member)
             array = _ARRAY.fullmatch(text)
             name, count = (array[1], (int(array[2]),)) if array else (text, ())
-            kind = structs.get(name) or resolve(name, at)
-            alignment = alignments.get(name, kind.alignment)
-            alignments[struct] = max(alignments[struct], alignment)
-            layout["formats"].append(np.dtype((kind.element, count + kind.stored)))
-            layout["offsets"].append(round_up(end, alignment))
-            end = layout["offsets"][-1] + layout["formats"][-1].itemsize
-        layout["itemsize"] = round_up(end, alignments[struct])
-        structs[struct] = DataType(np.dtype(layout))  # type: ignore[call-overload]
+            fields[member] = structs.get(name) or resolve(name, ("types", struct, member)), count
+        structs[struct] = struct_type(fields)
     return structs
+
+
+def struct_type(
+    fields: Mapping[str, tuple[DataType, tuple[int, ...]]], *, packed: bool = False, size: int = 0
+) -> DataType:
+    """C's layout of fields, each a type and an array's extents. A larger `size` pads the end."""
+    layout: dict[str, Any] = {"names": list(fields), "formats": [], "offsets": []}
+    end, strictest = 0, 1
+    for kind, extents in fields.values():
+        alignment = 1 if packed else kind.alignment
+        strictest = max(strictest, alignment)
+        layout["formats"].append(np.dtype((kind.element, extents + kind.stored)))
+        layout["offsets"].append(round_up(end, alignment))
+        end = layout["offsets"][-1] + layout["formats"][-1].itemsize
+    layout["itemsize"] = max(size, round_up(end, strictest))
+    return DataType(np.dtype(layout), struct_alignment=strictest)  # type: ignore[call-overload]
 
 
 def round_up(number: int, multiple: int) -> int:

@@ -140,14 +140,14 @@ class Scope:
             raise Mistake(at, f"{at[-1]} must be a number that is not negative, but is {value!r:.60}")
         return float(value)
 
-    def extent(self, expression: Any, at: Where) -> tuple[int, ...]:
+    def extent(self, expression: Any, at: Where, least: int = 1) -> tuple[int, ...]:
         """A shape or a launch's size."""
         sizes = listed(plain(self.evaluate(expression, at)))
         if not sizes or not all(
-            isinstance(size, int | float) and size >= 1 and size % 1 == 0 for size in sizes
+            isinstance(size, int | float) and size >= least and size % 1 == 0 for size in sizes
         ):
             shown = sizes[0] if len(sizes) == 1 else sizes
-            raise Mistake(at, f"{at[-1]} must be whole numbers from 1 up, but is {shown!r:.60}")
+            raise Mistake(at, f"{at[-1]} must be whole numbers from {least} up, but is {shown!r:.60}")
         return tuple(map(int, sizes))
 
     def _advice(self, name: str) -> str:

@@ -167,6 +167,8 @@ def _keys_beside(at: Where) -> list[str]:
             section = schema.Step
         case (*_, "args" | "data", _):
             section = schema.Argument
+        case (*_, "source", int()):
+            section = schema.Source
         case (*_, "expect", _):
             section = schema.Expectation
         case (*_, last):

@@ -10,13 +10,14 @@ from bench.suite.schema import (
     Launch,
     Mistake,
     Origin,
+    Source,
     Step,
     Suite,
     Where,
     key_of,
 )
 
-_LAUNCH = {"kernel", "global", "cover", "groups", "grid", "local", "block", "shared", "args"}
+_LAUNCH = {"kernel", "global", "cover", "groups", "grid", "local", "block", "shared", "offset", "args"}
 _ANY_CASE = {"params", "matrix", "where", "timeout", "budget", "tolerance", "alert", "renamed-from"}
 _ON_DEVICE = _ANY_CASE | {
     *("source", "include", "defines", "options", "requires", "args", "data", "inputs", "cache"),
@@ -39,7 +40,13 @@ _STEPS = {
     "download": {"pinned"},
 }
 _FEATURES = ("fp64", "fp16", "images")
-_VALUES = {"local": {"shape"}, "value": {"type"}, "sampler": set()}
+_VALUES = {
+    "local": {"shape"},
+    "value": {"type"},
+    "sampler": {"address", "normalized"},
+    "within": {"offset", "shape"},
+    "nullptr": set(),
+}
 
 
 def percentage(text: str) -> float:
@@ -65,6 +72,8 @@ def _check_benchmark(at: Where, benchmark: Benchmark) -> None:
         _check_launch(place, launch, benchmark.is_cuda)
     if benchmark.source is None and (benchmark.host or benchmark.launches(at)):
         raise Mistake(at, "'source' is missing; name the file that holds the kernel")
+    for source in benchmark.sources:
+        _check_source((*at, "source"), source)
     for section, arguments in (("args", benchmark.args), ("data", benchmark.data)):
         for name, argument in arguments.items():
             if isinstance(argument, Argument):
@@ -92,6 +101,13 @@ def _check_benchmark(at: Where, benchmark: Benchmark) -> None:
             ) from None
 
 
+def _check_source(at: Where, source: Source) -> None:
+    if source.name and not source.extract:
+        raise Mistake(at, "'name' picks a string literal; add `extract`, such as cpp-raw-string")
+    if source.extract in ("c-string", "python-string") and not source.name:
+        raise Mistake(at, f"{source.extract} needs a 'name': the literal's variable, or a kernel in it")
+
+
 def _check_step(at: Where, step: Step) -> None:
     kind = _kind(at, step, _STEPS)
     if kind in ("repeat", "while") and not step.steps:
@@ -115,12 +131,19 @@ def _check_launch(at: Where, launch: Launch, is_cuda: bool) -> None:
         raise Mistake(at, "'cover' and 'groups' need 'local', the work-group's size")
     if launch.shared and not is_cuda:
         raise Mistake((*at, "shared"), "'shared' is for CUDA; in OpenCL, declare an argument as `local`")
+    if launch.offset is not None and is_cuda:
+        raise Mistake((*at, "offset"), "'offset' is for OpenCL; CUDA has no global offset")
 
 
 def _check_argument(at: Where, argument: Argument) -> None:
     if _given(argument) & _VALUES.keys():
         if _kind(at, argument, _VALUES) == "local" and argument.shape is None:
             raise Mistake(at, "local memory needs a 'shape'")
+        if argument.address.endswith("repeat") and not argument.normalized:
+            raise Mistake((*at, "address"), f"a sampler can {argument.address} only with `normalized: true`")
+    elif stray := sorted(_given(argument) & {"offset", "address"}):
+        needed = "within" if stray[0] == "offset" else "sampler"
+        raise Mistake((*at, stray[0]), f"'{stray[0]}' has no meaning without '{needed}'")
     elif argument.shape is None and argument.like is None and argument.init is None:
         raise Mistake(at, f"'{at[-1]}' needs a 'shape' to be a buffer, or a 'value' to be a scalar")
     if isinstance(argument.init, Origin):

@@ -37,7 +37,7 @@ class Call(Section):
 @dataclass(frozen=True)
 class Origin(Section):
     file: str | None = None
-    """A .npy file."""
+    """A .npy file, or a .npz file of one array."""
     call: str | None = None
     """A function in the hooks file."""
 
@@ -61,16 +61,25 @@ class Argument(Section):
     """uniform, normal, zeros, ones or an expression. Without it the buffer is a poisoned output."""
     like: str | None = None
     """Take the type and shape of an earlier buffer."""
-    image: Literal["r", "rg", "rgba"] | None = None
-    """A 2-D image with these channels; its shape is [height, width]."""
+    image: Literal["r", "rg", "rgba", "bgra", "argb", "a", "ra", "intensity", "luminance"] | None = None
+    """An image with these channels; its shape is width, [height, width] or [depth, height, width]."""
     normalized: bool = False
-    """The image's 8- or 16-bit integers are read and written as floats."""
+    """The image's 8- or 16-bit integers are read and written as floats; a sampler's coordinates run to 1."""
     local: str | None = None
     """Local memory of this type."""
-    value: Extent | dict[str, Extent] | None = None
+    value: Extent | dict[str, Any] | None = None
     """A scalar, a vector's components or a struct's fields, passed by value."""
     sampler: Literal["nearest", "linear"] | None = None
-    """A sampler over pixel coordinates that clamps to the edge."""
+    """A sampler with this filter."""
+    address: Literal["clamp-to-edge", "clamp", "repeat", "mirrored-repeat", "none"] = "clamp-to-edge"
+    """What a sampler does with coordinates outside the image."""
+    layered: bool = False
+    """The image is an array of images, along its first axis; by default what the kernel's signature says."""
+    within: str | None = None
+    """A sub-buffer of this buffer: `shape` elements of it, or all the rest, from `offset` on."""
+    offset: Expression = 0
+    nullptr: bool = False
+    """A null pointer, for a buffer that the kernel does not use."""
 
 
 Arguments = dict[str, Extent | Argument]
@@ -80,8 +89,10 @@ Arguments = dict[str, Extent | Argument]
 class Source(Section):
     files: list[str]
     """Joined in this order."""
-    extract: Literal["cpp-raw-string"] | None = None
-    """Keep only what stands inside the files' R"(...)" literals."""
+    extract: Literal["cpp-raw-string", "c-string", "python-string"] | None = None
+    """Keep only what stands inside the files' string literals, such as R"(...)"."""
+    name: str | None = None
+    """Keep only one literal: the one in this variable or macro, or the one that defines this kernel."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +114,8 @@ class Launch(Section):
     """CUDA's name for `local`."""
     shared: Expression = 0
     """Bytes of dynamic shared memory for each block of a CUDA kernel."""
+    offset: Extent | None = None
+    """OpenCL's global offset: the first work-item's id in each dimension."""
 
 
 @dataclass(frozen=True)
@@ -139,7 +152,7 @@ class Benchmark(Launch):
     where: Expression | list[str] = True
     """Only the combinations for which this holds are cases."""
 
-    source: str | list[str] | Source | None = None
+    source: str | list[str | Source] | Source | None = None
     include: str | list[str] = field(default_factory=list)
     """Folders to search for headers, after the source's own."""
     defines: dict[str, Expression | None] = field(default_factory=dict)
@@ -184,9 +197,12 @@ class Benchmark(Launch):
     """The benchmark's earlier name, whose history it continues."""
 
     @property
+    def sources(self) -> list[Source]:
+        return [part if isinstance(part, Source) else Source([part]) for part in listed(self.source or [])]
+
+    @property
     def is_cuda(self) -> bool:
-        files = self.source.files if isinstance(self.source, Source) else listed(self.source or [])
-        return any(file.lower().endswith((".cu", ".cuh")) for file in files)
+        return any(file.lower().endswith((".cu", ".cuh")) for part in self.sources for file in part.files)
 
     def walk(self, at: Where) -> Iterator[tuple[Where, Step]]:
         """Every step, however deeply nested, with its place."""

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from bench.errors import suggestion
 from bench.suite.cases import Side
 from bench.suite.expressions import Scope
+from bench.suite.literals import EXTRACTORS, on_their_lines, pick, raw_strings
 from bench.suite.schema import Benchmark, Mistake, Source, Where, listed
 
-_RAW_STRING = re.compile(r'\bR"([^\s()\\]{0,16})\((.*?)\)\1"', re.DOTALL)
 _STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|/\*.*?\*/|//[^\n]*', re.DOTALL)
 _INCLUDE = re.compile(r'^[ \t]*(?:#|%:)[ \t]*(?:include|import)(?:[ \t]*["<]([^">\n]+)[">])?', re.MULTILINE)
 _WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\S)+""")
@@ -26,17 +27,18 @@ class Code:
     digest: str | None
     """Equal for equal programs in any tree; None where we can't tell what the compiler will read."""
     is_cuda: bool = False
+    headers: tuple[str, ...] = ()
+    """The text of every file that it may include."""
 
 
 def read_code(benchmark: Benchmark, scope: Scope, side: Side, at: Where) -> Code:
     tree = side.code
-    source = benchmark.source
-    if not isinstance(source, Source):
-        source = Source(listed(source) if source else [])
-    files = [tree.find(scope.text(name, at), (*at, "source")) for name in source.files]
-    texts = [_read(file, side, at) for file in files]
-    if source.extract:
-        texts = [_raw_strings(text, name, at) for text, name in zip(texts, source.files, strict=True)]
+    parts = [(source, scope.text(name, at)) for source in benchmark.sources for name in source.files]
+    files = [tree.find(name, (*at, "source")) for _, name in parts]
+    texts = [
+        _extracted(_read(file, side, at), source, name, (*at, "source"))
+        for file, (source, name) in zip(files, parts, strict=True)
+    ]
     texts[-1:] = [text + side.epilogue for text in texts[-1:]]
     options, folders = _options(benchmark, scope, at)
     includes = tuple(
@@ -54,14 +56,15 @@ def read_code(benchmark: Benchmark, scope: Scope, side: Side, at: Where) -> Code
         for name, value in benchmark.defines.items()
     )
     located = [
-        f"#line 1 {json.dumps(scope.text(name, at), ensure_ascii=False)}\n{text}\n"
-        for name, text in zip(source.files, texts, strict=True)
+        f"#line 1 {json.dumps(name, ensure_ascii=False)}\n{text}\n"
+        for (_, name), text in zip(parts, texts, strict=True)
     ]
-    headers = _headers(texts, includes, side, at)
+    headers, is_certain = _headers(texts, includes, side, at)
     digest = None
-    if headers is not None and not any(map(_OPTION_THAT_READS.match, options)):
+    if is_certain and not any(map(_OPTION_THAT_READS.match, options)):
         digest = hashlib.sha256(json.dumps([defines, texts, options, headers]).encode()).hexdigest()
-    return Code(defines + "".join(located), includes, options, digest, benchmark.is_cuda)
+    included = tuple(header for header in headers if isinstance(header, str))
+    return Code(defines + "".join(located), includes, options, digest, benchmark.is_cuda, included)
 
 
 def _read(file: Path, side: Side, at: Where) -> str:
@@ -73,15 +76,25 @@ def _read(file: Path, side: Side, at: Where) -> str:
     return file.read_text(encoding="utf-8-sig", errors="replace")
 
 
-def _raw_strings(text: str, name: str, at: Where) -> str:
-    """The literals' contents, on the lines where they stand, so that the compiler's log fits the file."""
-    kept, end = [], 0
-    for literal in _RAW_STRING.finditer(text):
-        kept += ["\n" * text.count("\n", end, literal.start()), literal[2]]
-        end = literal.end()
-    if not kept:
-        raise Mistake((*at, "source"), f"'{name}' holds no R\"(...)\" literal; remove `extract` or the file")
-    return "".join(kept)
+def _extracted(text: str, source: Source, file: str, at: Where) -> str:
+    if not source.extract:
+        return text
+    if not source.name:
+        if not (literals := raw_strings(text)):
+            raise Mistake(at, f"'{file}' holds no R\"(...)\" literal; remove `extract` or the file")
+        return on_their_lines(literals)
+    try:
+        literals = EXTRACTORS[source.extract](text)
+    except SyntaxError as error:
+        raise Mistake(at, f"'{file}' is not Python: line {error.lineno}: {error.msg}") from None
+    picked = pick(literals, source.name)
+    if not picked:
+        advice = suggestion(source.name, dict.fromkeys(literal.name for literal in literals if literal.name))
+        raise Mistake(at, f"'{file}' has no string, or kernel in one, named '{source.name}'; {advice}")
+    if picked[1:]:
+        lines = ", ".join(str(literal.line) for literal in picked)
+        raise Mistake(at, f"'{file}' has several strings named '{source.name}', on lines {lines}")
+    return on_their_lines(picked)
 
 
 def _define(value: Any, scope: Scope, at: Where) -> str:
@@ -110,8 +123,8 @@ def _options(benchmark: Benchmark, scope: Scope, at: Where) -> tuple[tuple[str, 
     return tuple(options), folders
 
 
-def _headers(texts: list[str], includes: tuple[Path, ...], side: Side, at: Where) -> list[Any] | None:
-    """Every file that an #include could mean, whatever the #if around it, in the order of the search."""
+def _headers(texts: list[str], includes: tuple[Path, ...], side: Side, at: Where) -> tuple[list[Any], bool]:
+    """Every file that an #include could mean, in the order of the search, and whether that is all."""
     found: list[Any] = []
     seen: dict[Path, int] = {}
     pending: list[tuple[str, tuple[Path, ...]]] = [(text, includes) for text in texts]
@@ -128,4 +141,4 @@ def _headers(texts: list[str], includes: tuple[Path, ...], side: Side, at: Where
                     found.append(_read(header, side, at))
                     pending.append((found[-1], (header.parent, *includes)))
                 found.append([name, seen[header]])
-    return found if certain else None
+    return found, certain

@@ -23,6 +23,8 @@ class Array:
     initial: NDArray[Any] | None = None
     image: str | None = None
     normalized: bool = False
+    image_type: str | None = None
+    """As a kernel declares it, such as image2d_array_t."""
 
     @property
     def nbytes(self) -> int:
@@ -44,11 +46,27 @@ class LocalMemory:
 @dataclass(frozen=True)
 class Sampler:
     linear: bool
+    address: str = "clamp-to-edge"
+    normalized: bool = False
+
+
+@dataclass(frozen=True)
+class Part:
+    """A sub-buffer, in elements of its parent. Without `count` it reaches to the parent's end."""
+
+    parent: str
+    start: int
+    count: int | None
+
+
+@dataclass(frozen=True)
+class NullPointer:
+    pass
 
 
 @dataclass
 class Inputs:
-    """`values` holds numbers and whatever else is passed by value, local memory and samplers."""
+    """`values` holds numbers and whatever else is passed by value, local memory, samplers and sub-buffers."""
 
     arrays: dict[str, Array] = field(default_factory=dict)
     values: dict[str, Any] = field(default_factory=dict)

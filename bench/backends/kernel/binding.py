@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from bench.backends.kernel.arrays import Array, LocalMemory, Sampler
+from bench.backends.kernel.arrays import Array, LocalMemory, NullPointer, Part, Sampler
 from bench.backends.kernel.device import Grid, Kernel, Kind, Limits, Parameter
+from bench.backends.kernel.images import check_image
 from bench.backends.kernel.kernels import Kernels
 from bench.errors import suggestion
 from bench.measure.protocol import Fault
@@ -52,7 +53,8 @@ class Binder:
             value = given.get(name, name if name in self._arrays else scope.values.get(identifier(name)))
             arguments.append(self._argument(parameter, value, place))
         shared = math.ceil(scope.number(launch.shared, (*at, "shared")))
-        bound = Bound(kernel, arguments, Grid(*_sizes(launch, scope, at), shared))
+        size, group = _sizes(launch, scope, at)
+        bound = Bound(kernel, arguments, Grid(size, group, shared, _offset(launch, len(size), scope, at)))
         self._check_limits(bound)
         return bound
 
@@ -62,15 +64,35 @@ class Binder:
             case Kind.BUFFER, _ if array and not array.image:
                 self._check_element(parameter, array, at)
                 return value
+            case Kind.BUFFER, Part():
+                return self._part(parameter, value, at)
+            case Kind.BUFFER, NullPointer():
+                return bytes(8)
             case Kind.IMAGE, _ if array and array.image:
+                check_image(array.image_type, parameter, at)
                 return value
             case (Kind.LOCAL, LocalMemory()) | (Kind.SAMPLER, Sampler()):
                 return value
-            case Kind.VALUE, _ if not array and not isinstance(value, LocalMemory | Sampler):
+            case Kind.VALUE, _ if not array and not isinstance(
+                value, LocalMemory | Sampler | Part | NullPointer
+            ):
                 return self._by_value(parameter, value, at)
         raise Mistake(
             at, f"the kernel takes '{parameter.name}' as {parameter.kind}; write {_advice(parameter)}"
         )
+
+    def _part(self, parameter: Parameter, part: Part, at: Where) -> Part:
+        buffers = {name: array for name, array in self._arrays.items() if not array.image}
+        if not (parent := buffers.get(part.parent)):
+            raise Mistake(at, f"there is no buffer '{part.parent}'; {suggestion(part.parent, buffers)}")
+        self._check_element(parameter, parent, at)
+        elements = math.prod(parent.shape)
+        if part.start + (part.count or 1) > elements:
+            raise Mistake(at, f"'{parameter.name}' reaches past the {elements} elements of '{part.parent}'")
+        if (start := part.start * parent.type.size) % self._limits.alignment:
+            message = f"'{parameter.name}' starts {start} bytes into '{part.parent}'"
+            raise Fault(f"{message}, but the device needs a multiple of {self._limits.alignment}")
+        return part
 
     def _by_value(self, parameter: Parameter, value: Any, at: Where) -> bytes:
         if np.asarray(value).dtype.names:
@@ -146,6 +168,17 @@ def check_given(parameters: list[Parameter], known: Iterable[str], at: Where) ->
 
 def _advice(parameter: Parameter) -> str:
     return f"`{parameter.name}: {_HOW_TO_DECLARE[parameter.kind].format(parameter.type_name)}`"
+
+
+def _offset(launch: Launch, dimensions: int, scope: Scope, at: Where) -> tuple[int, ...] | None:
+    if launch.offset is None:
+        return None
+    offset = scope.extent(launch.offset, (*at, "offset"), least=0)
+    if len(offset) != dimensions:
+        raise Mistake(
+            (*at, "offset"), f"offset has {len(offset)} dimensions, but the launch has {dimensions}"
+        )
+    return offset
 
 
 def _sizes(launch: Launch, scope: Scope, at: Where) -> tuple[tuple[int, ...], tuple[int, ...] | None]:

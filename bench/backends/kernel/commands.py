@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bench.backends.kernel.arrays import Array, Bytes
+from bench.backends.kernel.arrays import Array, Bytes, Part
 from bench.backends.kernel.binding import Bound
 from bench.backends.kernel.buffers import Buffer
-from bench.backends.kernel.device import Device, Duration
+from bench.backends.kernel.device import Device, Duration, Memory
 from bench.errors import suggestion
 from bench.measure.protocol import Fault
 from bench.suite.schema import Mistake, Where
@@ -22,6 +22,7 @@ class Commands:
         self._device = device
         self._declared = {name: (array, buffers[name]) for name, array in arrays.items()}
         self._staging: dict[tuple[str, bool], Bytes] = {}
+        self._parts: dict[tuple[Buffer, Part], Memory] = {}
         self.downloaded: dict[str, Bytes] = {}
         self.begin()
 
@@ -36,10 +37,7 @@ class Commands:
         return sum(duration() for duration in self._durations)
 
     def launch(self, launch: Bound) -> None:
-        arguments = [
-            self.bound[argument][1].memory if isinstance(argument, str) else argument
-            for argument in launch.arguments
-        ]
+        arguments = list(map(self._on_device, launch.arguments))
         self._durations.append(self._device.launch(launch.kernel, arguments, launch.grid))
 
     def read(self, name: str, at: Where) -> NDArray[Any]:
@@ -82,6 +80,18 @@ class Commands:
         if name not in self.downloaded:
             self.downloaded[name] = self._host_memory(array.nbytes, pinned)
         self._durations.append(buffer.memory.read(self.downloaded[name]))
+
+    def _on_device(self, argument: Any) -> Any:
+        if isinstance(argument, str):
+            return self.bound[argument][1].memory
+        if not isinstance(argument, Part):
+            return argument
+        array, buffer = self.bound[argument.parent]
+        if (buffer, argument) not in self._parts:
+            start = argument.start * array.type.size
+            size = argument.count * array.type.size if argument.count else array.nbytes - start
+            self._parts[buffer, argument] = buffer.memory.region(start, size)
+        return self._parts[buffer, argument]
 
     def _host_memory(self, nbytes: int, pinned: bool) -> Bytes:
         return self._device.pinned(nbytes) if pinned else np.zeros(nbytes, np.uint8)

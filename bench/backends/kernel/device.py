@@ -56,6 +56,8 @@ class Limits:
     """Bytes to keep on each side of a buffer to catch stray writes. Needs `Memory.region`."""
     own_memory: bool = False
     """Whether buffers lie across a bus, so that copies on the device are worth keeping."""
+    alignment: int = 1
+    """A sub-buffer starts at a multiple of this many bytes."""
 
 
 class Memory(ABC):
@@ -102,6 +104,8 @@ class Grid:
     local_size: tuple[int, ...] | None
     shared_bytes: int = 0
     """CUDA's dynamic shared memory."""
+    offset: tuple[int, ...] | None = None
+    """OpenCL's global offset."""
 
 
 class Program(ABC):

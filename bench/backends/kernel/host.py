@@ -32,9 +32,12 @@ class Host:
         grid: Any = None,
         block: Any = None,
         shared: int = 0,
+        offset: Any = None,
     ) -> None:
         """Launch a kernel. `args` overrides the case's values; a string in it names a buffer."""
-        launch = Launch(kernel, global_size, cover, groups, local, grid=grid, block=block, shared=shared)
+        launch = Launch(
+            kernel, global_size, cover, groups, local, grid=grid, block=block, shared=shared, offset=offset
+        )
         self._commands.launch(self._binder.bind(launch, args or {}, self._scope, self._at))
 
     def read(self, name: str) -> NDArray[Any]:

@@ -2,17 +2,21 @@
 
 import itertools
 import math
+import zipfile
+import zlib
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import psutil
 from numpy.typing import NDArray
 
-from bench.backends.kernel.arrays import Array, Inputs, LocalMemory, Sampler
+from bench.backends.kernel.arrays import Array, Inputs, LocalMemory, NullPointer, Part, Sampler
 from bench.backends.kernel.device import Limits, Parameter
 from bench.backends.kernel.fillers import Fillers
 from bench.backends.kernel.hooks import hooks_of
+from bench.backends.kernel.images import channel_count, image_type
 from bench.backends.kernel.kernels import Kernels
 from bench.errors import suggestion
 from bench.measure.protocol import Fault
@@ -28,12 +32,20 @@ def declared_value(declaration: Any, scope: Scope, kernels: Kernels, at: Where) 
         value = scope.evaluate(declaration, at)
         return np.array(value) if isinstance(value, list) else value
     if declaration.sampler:
-        return Sampler(declaration.sampler == "linear")
+        return Sampler(declaration.sampler == "linear", declaration.address, declaration.normalized)
+    if declaration.nullptr:
+        return NullPointer()
+    if declaration.within:
+        (start,) = scope.extent(declaration.offset, (*at, "offset"), least=0)
+        count = (
+            None if declaration.shape is None else math.prod(scope.extent(declaration.shape, (*at, "shape")))
+        )
+        return Part(declaration.within, start, count)
     if declaration.local:
         kind = kernels.data_type(scope.text(declaration.local, at), (*at, "local"))
         return LocalMemory(kind.size * math.prod(scope.extent(declaration.shape, (*at, "shape"))))
     if isinstance(declaration.value, dict):
-        value = {name: scope.evaluate(part, (*at, "value", name)) for name, part in declaration.value.items()}
+        value = _fields(declaration.value, scope, (*at, "value"))
     else:
         value = declared_value(declaration.value, scope, kernels, (*at, "value"))
     if declaration.type is None:
@@ -45,17 +57,34 @@ def declared_value(declaration: Any, scope: Scope, kernels: Kernels, at: Where) 
         raise Mistake((*at, "value"), f"'{at[-1]}' is no {declaration.type}: {error}") from None
 
 
+def _fields(declared: Any, scope: Scope, at: Where) -> Any:
+    if isinstance(declared, dict):
+        return {name: _fields(part, scope, (*at, name)) for name, part in declared.items()}
+    return scope.evaluate(declared, at)
+
+
 def load_array(origin: Origin, side: Side, scope: Scope, at: Where) -> Any:
     if origin.call:
         return hooks_of(side, at).call(origin.call, scope, (*at, "call"))
     file = side.data.find(scope.text(origin.file or "", at), (*at, "file"))
     try:
-        with file.open("rb") as stream:
-            return np.lib.format.read_array(stream)
-    except ValueError as error:
-        raise Mistake(
-            (*at, "file"), f"'{origin.file}' is not a whole .npy file of numbers: {error}"
-        ) from None
+        return _read_archive(file) if file.suffix == ".npz" else _read_array(file)
+    except (ValueError, zipfile.BadZipFile, zlib.error) as error:
+        kind = ".npz" if file.suffix == ".npz" else ".npy"
+        message = f"'{origin.file}' is not a whole {kind} file of numbers: {error}"
+        raise Mistake((*at, "file"), message) from None
+
+
+def _read_array(file: Path | zipfile.Path) -> NDArray[Any]:
+    with file.open("rb") as stream:
+        return np.lib.format.read_array(stream)
+
+
+def _read_archive(file: Path) -> NDArray[Any]:
+    with zipfile.ZipFile(file) as archive:
+        if len(names := archive.namelist()) != 1:
+            raise ValueError(f"it holds {len(names)} arrays in place of one")
+        return _read_array(zipfile.Path(archive, names[0]))
 
 
 class InputMaker:
@@ -124,7 +153,7 @@ class InputMaker:
         else:
             raise Mistake(at, f"'{name}' needs a 'type', such as float")
         if image:
-            kind = DataType(kind.element, len(image))
+            kind = DataType(kind.element, channel_count(image))
         shape = like.shape if like else None
         if declared.shape is not None:
             shape = scope.extent(declared.shape, (*at, "shape"))
@@ -135,9 +164,11 @@ class InputMaker:
             initial = self._initial(declared.init, kind, shape, scope, (*at, "init"))
             shape = initial.shape[: initial.ndim - len(kind.stored)]
         assert shape
-        if image and len(shape) != 2:
-            raise Mistake((*at, "shape"), f"the image '{name}' needs the shape [height, width]")
-        return Array(kind, shape, initial, image, declared.normalized or bool(like and like.normalized))
+        if not image:
+            return Array(kind, shape, initial)
+        normalized = declared.normalized or bool(like and like.normalized)
+        layered = declared.layered or bool(like and not parameter and "array" in str(like.image_type))
+        return Array(kind, shape, initial, image, normalized, image_type(shape, layered, parameter, at))
 
     def _initial(
         self, init: Any, kind: DataType, shape: tuple[int, ...] | None, scope: Scope, at: Where
@@ -189,4 +220,6 @@ class InputMaker:
 
 
 def _is_buffer(item: Any) -> bool:
-    return isinstance(item, Argument) and item.value is None and not item.local and not item.sampler
+    if not isinstance(item, Argument):
+        return False
+    return item.value is None and not (item.local or item.sampler or item.within or item.nullptr)

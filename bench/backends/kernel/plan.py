@@ -159,7 +159,7 @@ class Plan:
 
     def _behaviour(self) -> object:
         ours = self.benchmark
-        launches = [getattr(ours, key.name) for key in fields(Launch)], ours.steps, ours.cache
+        launches = [getattr(ours, key.name) for key in fields(Launch)], ours.offset, ours.steps, ours.cache
         arrays = {name: replace(array, initial=None) for name, array in self.inputs.arrays.items()}
         values = {**self._settings.values, **self.inputs.values, "device": None}
         declared = ours.args, ours.data, self.side.suite.types

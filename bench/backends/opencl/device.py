@@ -52,6 +52,7 @@ class OpenCLDevice(Device):
             work_group=device.max_work_group_size,
             guard=max(_GUARD_BYTES, device.mem_base_addr_align // 8),
             own_memory=self.facts.type != "cpu",
+            alignment=device.mem_base_addr_align // 8,
         )
         self._queue = Queue(device, scratch)
         self._programs: dict[object, OpenCLProgram] = {}
@@ -80,7 +81,7 @@ class OpenCLDevice(Device):
         for index, argument in enumerate(converted):
             kernel.handle.set_arg(index, argument)
         event = cl.enqueue_nd_range_kernel(
-            self._queue.handle, kernel.handle, grid.global_size, grid.local_size
+            self._queue.handle, kernel.handle, grid.global_size, grid.local_size, grid.offset
         )
         return self._queue.timed(event)
 
@@ -120,7 +121,8 @@ class OpenCLDevice(Device):
                 return argument.handle
             case LocalMemory(nbytes):
                 return cl.LocalMemory(nbytes)
-            case Sampler(linear):
+            case Sampler(linear, address, normalized):
                 mode = cl.filter_mode.LINEAR if linear else cl.filter_mode.NEAREST
-                return cl.Sampler(self._queue.context, False, cl.addressing_mode.CLAMP_TO_EDGE, mode)
+                addressing = getattr(cl.addressing_mode, address.upper().replace("-", "_"))
+                return cl.Sampler(self._queue.context, normalized, addressing, mode)
         return argument

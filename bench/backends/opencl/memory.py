@@ -75,17 +75,28 @@ class Image(Memory):
     def __init__(self, queue: Queue, array: Array) -> None:
         self.nbytes = array.nbytes
         self._queue = queue
-        self._area: Any = {"origin": (0, 0), "region": array.shape[::-1]}
+        self._area: Any = {"origin": (0,) * len(array.shape), "region": array.shape[::-1]}
         layout, flags = _format(array), cl.mem_flags.READ_WRITE
-        if layout not in cl.get_supported_image_formats(queue.context, flags, cl.mem_object_type.IMAGE2D):
+        kind = getattr(cl.mem_object_type, str(array.image_type).removesuffix("_t").upper())
+        if layout not in cl.get_supported_image_formats(queue.context, flags, kind):
             raise Fault(f"the device has no {array.image} images of {array.type.element}", "skipped")
-        self.handle: Any = cl.create_image(queue.context, flags, layout, shape=array.shape[::-1])
+        description = cl.ImageDescriptor()
+        description.image_type = kind
+        is_layered = "array" in str(array.image_type)
+        description.shape = array.shape[is_layered:][::-1]
+        description.array_size = array.shape[0] if is_layered else 0
+        if array.image_type == "image1d_buffer_t":
+            description.buffer = self._pixels = cl.Buffer(queue.context, flags, array.nbytes)
+        self.handle: Any = cl.Image(queue.context, flags, layout, desc=description)
 
     def write(self, source: Bytes) -> Duration:
-        return self._queue.timed(cl.enqueue_copy(self._queue.handle, self.handle, source, **self._area))
+        # pyopencl's enqueue_copy refuses one-dimensional images.
+        event = cl._cl._enqueue_write_image(self._queue.handle, self.handle, hostbuf=source, **self._area)
+        return self._queue.timed(event)
 
     def read(self, target: Bytes) -> Duration:
-        return self._queue.timed(cl.enqueue_copy(self._queue.handle, target, self.handle, **self._area))
+        event = cl._cl._enqueue_read_image(self._queue.handle, self.handle, hostbuf=target, **self._area)
+        return self._queue.timed(event)
 
 
 def _format(array: Array) -> cl.ImageFormat:

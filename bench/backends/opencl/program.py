@@ -56,7 +56,7 @@ class OpenCLProgram(Program):
         return probed[0] if probed else None
 
     def _probe(self, template: str, name: str) -> tuple[int, ...] | None:
-        if not re.fullmatch(r"[A-Za-z_][\w ]*", name):
+        if not re.fullmatch(r"[A-Za-z_][\w ]*(\[[\w\s()*/+<>-]+\])?", name):
             return None
         return remember(
             self._queue.scratch,

@@ -8,11 +8,9 @@ from bench.backends.kernel.kernels import Kernels
 from bench.suite.datatypes import builtin_type, struct_types
 from bench.suite.schema import Mistake, Suite
 from bench.suite.sources import Code
+from bench.suite.structs import definitions_of
 
 _COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)
-_STRUCT = re.compile(r"\bstruct\b\s*(\w*)\s*\{([^{}]*)\}\s*(\w*)")
-_MEMBERS = re.compile(r"\s*((?:unsigned )?\w+)\s+(.+)", re.DOTALL)
-_MEMBER = re.compile(r"\s*(\w+)\s*(\[\d+\])?\s*")
 
 
 @dataclass(frozen=True)
@@ -54,14 +52,12 @@ def read_signatures(device: Device, code: Code) -> list[Signature]:
 def _slot(kernels: Kernels, parameter: Parameter, text: str) -> Slot:
     name, size, is_integer, fields = parameter.type_name.removeprefix("struct "), 1, False, None
     if parameter.kind not in (Kind.IMAGE, Kind.SAMPLER):
-        try:
-            number = kernels.data_type(parameter.type_name, ())
+        if number := kernels.number_type(parameter.type_name):
             size, is_integer = number.size, number.element.kind in "iu"
-        except Mistake:
-            if struct_size := kernels.size_of(parameter.type_name):
-                size, fields = struct_size, _fields(kernels, name, struct_size, text)
-            else:
-                name = "float"  # void, or a type that has no name
+        elif struct_size := kernels.size_of(parameter.type_name):
+            size, fields = struct_size, _fields(kernels, name, struct_size, text)
+        else:
+            name = "float"  # void, or a type that has no name
     writable = parameter.kind in (Kind.BUFFER, Kind.IMAGE) and not parameter.read_only
     constant = parameter.in_constant_memory
     return Slot(parameter.name, parameter.kind, name, size, is_integer, fields, constant, writable)
@@ -69,26 +65,14 @@ def _slot(kernels: Kernels, parameter: Parameter, text: str) -> Slot:
 
 def _fields(kernels: Kernels, struct: str, size: int, text: str) -> dict[str, str]:
     """The fields where they are plain and add up to the compiler's size, and else that many bytes."""
-    for tag, body, alias in _STRUCT.findall(text):
-        if struct in (tag, alias) and (fields := _plain_fields(body)):
-            try:
-                if struct_types({struct: fields}, kernels.data_type)[struct].size == size:
-                    return fields
-            except Mistake:
-                continue
+    for definition in definitions_of(struct, text):
+        fields = {m.name: m.type + "".join(f"[{extent}]" for extent in m.extents) for m in definition.members}
+        try:
+            if struct_types({struct: fields}, kernels.data_type)[struct].size == size:
+                return fields
+        except Mistake:
+            continue
     return {"bytes": f"uchar[{size}]"}
-
-
-def _plain_fields(body: str) -> dict[str, str] | None:
-    fields = {}
-    for declaration in filter(str.strip, body.split(";")):
-        if not (members := _MEMBERS.fullmatch(declaration)):
-            return None
-        for member in map(_MEMBER.fullmatch, members[2].split(",")):
-            if not member:
-                return None
-            fields[member[1]] = members[1] + (member[2] or "")
-    return fields
 
 
 def _body(kernel: str, text: str) -> str:
