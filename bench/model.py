@@ -101,6 +101,8 @@ class Commit(Record, frozen=True, kw_only=True):
     subject: str = ""
     author: str = ""
     """A name, never an e-mail address: Pages sites are public."""
+    username: str | None = None
+    """The author's account on the code's host."""
     date: Moment | None = None
     parents: tuple[str, ...] = ()
 
@@ -152,6 +154,9 @@ class Result(Record, frozen=True, kw_only=True):
     """Beside a median, so that a history of means is compared like with like."""
     printed_unit: str | None = None
     """The harness's own unit for a case's main figure, in which data.js goes on."""
+    printed_range: str | None = None
+    extra: str | None = None
+    """Free text that github-action-benchmark shows beside a value, as its `range` and `extra`."""
 
     workload: str | None = None
     """A digest of the input data. No verdict crosses two known workloads."""

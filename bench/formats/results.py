@@ -66,6 +66,10 @@ def _result(metric: str, rows: list[Row], max_samples: float) -> Result:
     else:
         fields |= _figures(first if len(measured) == 1 else _combined(measured), max_samples)
         fields["printed_unit"] = None if first.metric else first.unit
+    if first.extra:
+        fields["extra"] = first.extra
+    if first.printed_range and len(rows) == 1:
+        fields["printed_range"] = first.printed_range
     if first.former_name:
         fields["renamed_from"] = first.former_name
     if first.workload:

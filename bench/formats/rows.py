@@ -33,6 +33,9 @@ class Row(NamedTuple):
     spread: tuple[float, float] | None = None
     status: Status = Status.OK
     message: str | None = None
+    printed_range: str | None = None
+    extra: str | None = None
+    """What github-action-benchmark stores as this figure's `range` and `extra`."""
 
     scope: str = ""
     """The program, package or job. It joins the name only where two cases would otherwise share one."""
@@ -54,6 +57,7 @@ class Row(NamedTuple):
             samples=(),
             mean=None,
             spread=None,
+            printed_range=None,
         )
 
 

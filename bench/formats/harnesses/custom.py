@@ -1,5 +1,6 @@
 """github-action-benchmark's own JSON: a list of name, value and unit. The tool's name gives the direction."""
 
+import json
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -18,6 +19,7 @@ class _Entry(Shape):
     value: Number
     unit: str
     range: Any = None
+    extra: Any = None
 
 
 def read(document: Any, source: Source, better: Better) -> Iterator[Row]:
@@ -26,7 +28,12 @@ def read(document: Any, source: Source, better: Better) -> Iterator[Row]:
         source.note("entries that share a name were read as repetitions")
     for entry in entries:
         spread = parse_range(entry.value, entry.range)
-        yield Row(entry.name, entry.value, entry.unit, REPORTED, better=better, spread=spread)
+        row = Row(entry.name, entry.value, entry.unit, REPORTED, better=better, spread=spread)
+        yield row._replace(printed_range=_text(entry.range), extra=_text(entry.extra))
+
+
+def _text(given: Any) -> str | None:
+    return given if given is None or isinstance(given, str) else json.dumps(given)
 
 
 def _matches(document: Any) -> bool:
