@@ -2,7 +2,7 @@
 
 import sys
 
-from bench.pipeline import main
+from bench.ci.github.action import main
 
 if __name__ == "__main__":
     sys.exit(main())

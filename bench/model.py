@@ -387,6 +387,8 @@ class Run(Record, frozen=True, kw_only=True):
     culprits: tuple[Culprit, ...] = ()
     notes: tuple[str, ...] = ()
     """Sentences for the report, such as why the base could not be had."""
+    loosened: tuple[str, ...] = ()
+    """A sentence for each way in which the change loosens the rules."""
 
     @property
     def failed(self) -> bool:

@@ -8,7 +8,7 @@ import click
 
 from bench import __version__
 from bench.collector import collect_seldom
-from bench.errors import KernelwatchError
+from bench.errors import KernelwatchError, UnavailableError
 
 _COMMAND_MODULES = {
     "run": "measure",
@@ -21,6 +21,11 @@ _COMMAND_MODULES = {
     "history": "history",
     "site": "site",
 }
+
+
+class _Log(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        click.echo(("error: " if record.levelno >= logging.ERROR else "") + self.format(record), err=True)
 
 
 class _Commands(click.Group):
@@ -39,6 +44,11 @@ class _Commands(click.Group):
         except KernelwatchError as error:
             click.echo(f"error: {error}", err=True)
             sys.exit(error.exit_status)
+        except BrokenPipeError:
+            raise  # Click ends quietly, as `| head` expects.
+        except OSError as error:
+            click.echo(f"error: {error}", err=True)
+            sys.exit(UnavailableError.exit_status)
         except KeyboardInterrupt:
             sys.exit(130)
 
@@ -48,5 +58,5 @@ class _Commands(click.Group):
 def main() -> None:
     """Benchmark OpenCL kernels or any program, and tell whether a change made them slower."""
     collect_seldom()
-    logging.basicConfig(format="%(message)s")
+    logging.basicConfig(format="%(message)s", handlers=[_Log()])
     logging.getLogger("bench").setLevel(logging.INFO)

@@ -1,15 +1,15 @@
 """The options that describe a measuring job, and its progress bar."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from bench.cli.output import all_of
+
 if TYPE_CHECKING:
     from bench.measure.job import Job
-
-Command = TypeVar("Command", bound=Callable[..., object])
 
 
 def percent(_context: click.Context, _option: click.Parameter, text: str | None) -> float | None:
@@ -21,7 +21,7 @@ def percent(_context: click.Context, _option: click.Parameter, text: str | None)
         raise click.BadParameter(f"'{text}' is not a percentage over 0, such as 2%") from None
 
 
-_OPTIONS = (
+job_options = all_of(
     click.argument("suite", default="kernelwatch.yml"),
     click.option("--filter", metavar="REGEX", help="Only the cases whose names match."),
     click.option("--device", metavar="SELECTOR", help="cpu, gpu, all, opencl:1, or part of a name."),
@@ -35,13 +35,7 @@ _OPTIONS = (
     ),
     click.option("--tolerance", metavar="PERCENT", callback=percent, help="For benchmarks that set none."),
 )
-
-
-def job_options(command: Command) -> Command:
-    """Adds the options that `measuring` takes."""
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+"""The options that `measuring` takes."""
 
 
 @contextmanager

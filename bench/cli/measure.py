@@ -1,23 +1,18 @@
 """`kernelwatch run` and `kernelwatch compare`."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from bench.cli.jobs import job_options, measuring
-from bench.cli.output import finish, output_options
+from bench.cli.output import finish, gate_options, output_options, rules_option, take_files, take_gate
+from bench.errors import InputError
 
 if TYPE_CHECKING:
-    from bench.model import Run
+    from bench.git.checkout import Checkout
 
-_html = click.option(
-    "--html",
-    "html_path",
-    type=click.Path(dir_okay=False, writable=True, readable=False, path_type=Path),
-    help="Write one self-contained report with plots.",
-)
 _peak = click.option(
     "--peak/--no-peak", default=True, help="Measure the device's ceilings, to show each case's share of them."
 )
@@ -26,15 +21,16 @@ _peak = click.option(
 @click.command()
 @job_options
 @_peak
+@rules_option
 @output_options
-@_html
-def run(json_path: Path | None, csv_path: Path | None, html_path: Path | None, **options: Any) -> None:
+def run(**options: Any) -> None:
     """Check and time a suite: a YAML file (default kernelwatch.yml) or builtin:NAME."""
-    from bench.measure.session import run_suite
+    from bench.pipeline.measuring import measure
 
+    files, (gate, _) = take_files(options), take_gate(options)
     with measuring(**options) as job:
-        runs = run_suite(job)
-    _finish(runs, json_path, csv_path, html_path)
+        runs = measure(job)
+    finish(runs, files, gate)
 
 
 @click.command()
@@ -42,57 +38,31 @@ def run(json_path: Path | None, csv_path: Path | None, html_path: Path | None, *
 @job_options
 @click.option("--all", "measure_all", is_flag=True, help="Compare unchanged cases too.")
 @click.option(
-    "--bench-on", metavar="GIT_REF", help="Take the suite, hooks and data for both sides from here."
+    "--bench-on",
+    metavar="GIT_REF",
+    help="Take the suite, hooks and data for both sides from head, base or this ref.",
 )
-@click.option("--fail-on-alert", is_flag=True, help="Exit with status 1 where a case is slower.")
-@click.option("--alert-threshold", metavar="PERCENT", help="Alert only above this ratio, such as 110%.")
+@gate_options
 @_peak
 @output_options
-@_html
-def compare(
-    base: str,
-    measure_all: bool,
-    bench_on: str | None,
-    fail_on_alert: bool,
-    alert_threshold: str | None,
-    json_path: Path | None,
-    csv_path: Path | None,
-    html_path: Path | None,
-    **options: Any,
-) -> None:
+def compare(base: str, measure_all: bool, **options: Any) -> None:
     """Measure the working tree against a commit, in alternation."""
-    from bench.errors import InputError
+    from bench.pipeline.measuring import Base, measure
+    from bench.rules import rules_in_commit
+
+    files, (gate, rules_path) = take_files(options), take_gate(options)
+    bench_on = options.pop("bench_on")
+    with checkout_of(options["suite"], base) as checkout, measuring(**options) as job:
+        runs = measure(job, Base(checkout, base, bench_on, measure_all))
+        gate = replace(gate, base_rules=rules_in_commit(checkout, checkout.commit(base).sha, rules_path))
+    finish(runs, files, gate)
+
+
+def checkout_of(suite: str, ref: str) -> "Checkout":
+    """The repository in which a suite's other commits are found."""
     from bench.git.checkout import Checkout
-    from bench.measure.job import Pairing
-    from bench.measure.session import compare_suite
-    from bench.stats.alerts import Thresholds, parse_threshold, raise_alerts
 
-    alert = parse_threshold(alert_threshold) if alert_threshold else None
-    suite = Path(options["suite"]).absolute()
-    checkout = (suite.is_file() and Checkout.find(suite)) or Checkout.find(Path.cwd())
-    if not checkout:
-        raise InputError(
-            f"{options['suite']} is not in a git repository, so there is no '{base}' to compare with"
-        )
-    with checkout, measuring(**options) as job, job.launcher.scratch() as trees:
-        commit = checkout.export(base, trees / "base")
-        if bench_on:
-            checkout.export(bench_on, trees / "suite")
-        pairing = Pairing(
-            checkout.root, trees / "base", commit, trees / "suite" if bench_on else None, measure_all
-        )
-        runs = compare_suite(job, pairing)
-    thresholds = Thresholds(alert, fail_on_alert=fail_on_alert)
-    _finish([raise_alerts(run, thresholds) for run in runs], json_path, csv_path, html_path)
-
-
-def _finish(
-    runs: "Sequence[Run]", json_path: Path | None, csv_path: Path | None, html_path: Path | None
-) -> None:
-    try:
-        finish(runs, json_path, csv_path)
-    finally:
-        if html_path:
-            from bench.site.single import write_report
-
-            write_report(runs, html_path)
+    path = Path(suite).absolute()
+    if checkout := (path.is_file() and Checkout.find(path)) or Checkout.find(Path.cwd()):
+        return checkout
+    raise InputError(f"{suite} is not in a git repository, so there is no '{ref}' to compare with")

@@ -1,41 +1,86 @@
-"""How every command that has results ends: files first, then the table, then the exit status."""
+"""The command line as a front end of the pipeline: the options for its reports and its gate."""
 
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 if TYPE_CHECKING:
     from bench.model import Run
+    from bench.pipeline.gate import Gate
+    from bench.pipeline.reporting import Report, ReportFiles
 
 Command = TypeVar("Command", bound=Callable[..., object])
 
 _FILE = click.Path(dir_okay=False, writable=True, readable=False, path_type=Path)
 
 
-def output_options(command: Command) -> Command:
-    """Adds `--json` and `--csv`, which arrive as `json_path` and `csv_path`."""
-    as_json = click.option("--json", "json_path", type=_FILE, help="Write the results as JSON.")
-    as_csv = click.option("--csv", "csv_path", type=_FILE, help="Write the results as CSV.")
-    return as_json(as_csv(command))
+def all_of(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def add(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add
 
 
-def finish(runs: "Sequence[Run]", json_path: Path | None, csv_path: Path | None) -> None:
-    """Exits with status 1 where a case failed or a comparison is over the fail threshold."""
-    from bench.document import write_document
-    from bench.report.csv import write_results
-    from bench.report.merge import Merged
-    from bench.report.terminal import print_report
+output_options = all_of(
+    click.option("--json", "json_path", type=_FILE, help="Write the results as JSON."),
+    click.option("--csv", "csv_path", type=_FILE, help="Write the results as CSV."),
+    click.option("--markdown", "markdown_path", type=_FILE, help="Write the report as a Markdown comment."),
+    click.option("--html", "html_path", type=_FILE, help="Write one self-contained report with plots."),
+)
+rules_option = click.option(
+    "--rules",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="The file with the rules, in place of the suite or kernelwatch.yml.",
+)
+gate_options = all_of(
+    click.option("--fail-on-alert", is_flag=True, help="Exit with status 1 where a case is slower."),
+    click.option("--alert-threshold", metavar="PERCENT", help="Alert only above this ratio, such as 110%."),
+    click.option("--fail-threshold", metavar="PERCENT", help="Exit with status 1 only above this ratio."),
+    rules_option,
+)
 
-    try:
-        if json_path:
-            write_document(runs, json_path)
-        if csv_path:
-            write_results(runs, csv_path)
-    finally:
-        # What took minutes to measure is still shown when a file cannot be written.
-        print_report(Merged(tuple(runs)))
-    if any(run.failed or any(comparison.fails for comparison in run.comparisons) for run in runs):
-        sys.exit(1)
+
+def take_files(options: dict[str, Any]) -> "ReportFiles":
+    """Removes `output_options` from a command's options."""
+    from bench.pipeline.reporting import ReportFiles
+
+    return ReportFiles(*(options.pop(f"{kind}_path") for kind in ("json", "csv", "markdown", "html")))
+
+
+def take_gate(options: dict[str, Any]) -> "tuple[Gate, Path]":
+    """Removes `gate_options`, or `rules_option` alone. Also gives the file in which the rules were sought."""
+    from bench.pipeline.gate import Gate, read_rules
+    from bench.stats.alerts import Thresholds, parse_threshold
+
+    texts = (options.pop("alert_threshold", None), options.pop("fail_threshold", None))
+    alert, fail = (parse_threshold(text) if text else None for text in texts)
+    if alert and fail and fail < alert:
+        raise click.UsageError("--fail-threshold may not be below --alert-threshold")
+    thresholds = Thresholds(alert, fail, options.pop("fail_on_alert", False) or fail is not None)
+    rules, path = read_rules(options.pop("rules"), options.get("suite"), options.get("bench_on"))
+    return Gate(thresholds, rules), path
+
+
+class Terminal:
+    def accepted_by(self) -> str | None:
+        return None
+
+    def show(self, report: "Report") -> None:
+        from bench.report.terminal import print_report
+
+        print_report(report.merged)
+
+    def notify(self, report: "Report") -> None:
+        pass
+
+
+def finish(runs: "Sequence[Run]", files: "ReportFiles", gate: "Gate | None" = None) -> None:
+    """How a command that has results ends: files first, then the table, then the exit status."""
+    from bench.pipeline.run import Pipeline
+
+    sys.exit(Pipeline(Terminal(), gate=gate, files=files).run(list(runs)))

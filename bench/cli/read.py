@@ -1,10 +1,10 @@
 """`kernelwatch read` and `kernelwatch diff`: result files, ours or another harness's."""
 
-from pathlib import Path
+from typing import Any
 
 import click
 
-from bench.cli.output import finish, output_options
+from bench.cli.output import finish, gate_options, output_options, take_files, take_gate
 
 _tool_option = click.option(
     "--tool", metavar="NAME", help="The files' format, such as go or googlecpp. Recognised if left out."
@@ -15,21 +15,24 @@ _tool_option = click.option(
 @click.argument("files", nargs=-1, required=True)
 @_tool_option
 @output_options
-def read(files: tuple[str, ...], tool: str | None, json_path: Path | None, csv_path: Path | None) -> None:
+def read(files: tuple[str, ...], tool: str | None, **options: Any) -> None:
     """Show another harness's results. FILES may be files, folders or globs."""
     from bench.formats import read_runs
 
-    finish(read_runs(files, tool=tool), json_path, csv_path)
+    finish(read_runs(files, tool=tool), take_files(options))
 
 
 @click.command()
 @click.argument("old")
 @click.argument("new")
 @_tool_option
+@gate_options
 @output_options
-def diff(old: str, new: str, tool: str | None, json_path: Path | None, csv_path: Path | None) -> None:
+def diff(old: str, new: str, tool: str | None, **options: Any) -> None:
     """Compare two result files, ours or another harness's. OLD and NEW may be folders or globs."""
     from bench.formats import read_runs
     from bench.stats.files import compare_files
 
-    finish(compare_files(read_runs([old], tool=tool), read_runs([new], tool=tool)), json_path, csv_path)
+    gate, _ = take_gate(options)
+    before, after = ([gate.rules.apply(run) for run in read_runs([path], tool=tool)] for path in (old, new))
+    finish(compare_files(before, after), take_files(options), gate)

@@ -1,113 +1,76 @@
-"""The history that this step compares with and adds to: a branch, or one JSON file."""
+"""The history as one commit sees it: what to compare with, and what to add."""
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from bench import site
-from bench.errors import UnavailableError
-from bench.formats import result_files
-from bench.formats.files import read_limited
-from bench.git.command import GitDeniedError, Remote
-from bench.history.branch import HistoryBranch, Place, Publishing
-from bench.history.external import ExternalHistory
-from bench.history.files import Files
-from bench.history.store import History
+from bench.errors import KernelwatchError
+from bench.git.command import GitError, GitTransientError
+from bench.history.baseline import compare_with_history
 from bench.model import Run
-from bench.pipeline.step import Step
-from bench.redaction import redact
+from bench.pipeline.diagnostics import Diagnostics, measured_nothing
+from bench.pipeline.lineage import Kind, Lineage
+from bench.pipeline.stores import Store
 
 logger = logging.getLogger(__name__)
 
-_OTHER_CHECKOUT = "benchmark-data-repository"
-"""Where github-action-benchmark leaves a commit for `gh-repository` that it does not push."""
+_NO_ANCESTORS = "Git could not list this commit's ancestors, so the newest runs are the baseline."
 
 
+@dataclass(frozen=True)
 class Archive:
-    """Its inputs are checked at once, but nothing is fetched until the history is asked for."""
+    store: Store
+    lineage: Lineage
+    diagnostics: Diagnostics
+    why_not_stored: str | None
+    """None where this job's runs belong in the history."""
 
-    def __init__(self, step: Step) -> None:
-        inputs, own = step.inputs, step.runner.repository
-        repository = own.other(inputs.gh_repository) if inputs.gh_repository else own
-        token = inputs.github_token
-        if repository.server_url != own.server_url or (inputs.gh_repository and inputs.gh_repository_token):
-            token = inputs.gh_repository_token
-        remote = Remote(repository.git_url, token.get_secret_value())
-        self.step = step
-        self._place = Place(remote, inputs.gh_pages_branch, inputs.benchmark_data_dir_path)
-        pages = inputs.pages_url or repository.pages_url
-        self.site_url = "" if inputs.external_data_json_path else f"{pages}/{self._place.folder}"
+    def compare(self, runs: list[Run], *, gated: bool) -> list[Run]:
+        """Verdicts for what was not paired. The runs as they came, where the history cannot be read."""
+        if all(map(measured_nothing, runs)):
+            return runs
+        with self.diagnostics.surviving("The history could not be read"):
+            try:
+                runs = self._compared(runs)
+            except GitError as error:
+                if gated or not self.why_not_stored or isinstance(error, GitTransientError):
+                    raise
+                # A fork's job has no secret, and so no way into a private history.
+                self.diagnostics.warn(f"The history could not be read: {error}")
+        return runs
 
-    @property
-    def history(self) -> History:
-        return self._store.history
-
-    def publish(self, runs: Sequence[Run]) -> None:
-        inputs = self.step.inputs
-        if isinstance(self._store, HistoryBranch):
-            added = self._push(self._store, runs)
-            place = f"the {'' if inputs.auto_push else 'local '}branch {inputs.gh_pages_branch}"
-        else:
-            place = str(inputs.external_data_json_path)
-            with self.step.workspace.writing(Path(place)):
-                added = self._store.publish(runs)
-        logger.info("Stored %d new run(s) in %s.", len(added), place)
-
-    def _push(self, branch: HistoryBranch, runs: Sequence[Run]) -> list[Run]:
-        options = site.SiteOptions(self.step.runner.repository.url, self.step.inputs.max_items_in_chart)
-
-        def derive(files: Files, added: Sequence[Run], everything: Callable[[], Iterable[Run]]) -> None:
-            site.update(files, added, everything, options)
-
-        try:
-            return branch.publish(runs, derive, self._originals())
-        except GitDeniedError as error:
-            remedy = (
-                "Give 'gh-repository-token' write access to that repository"
-                if self.step.inputs.gh_repository
-                else "Give the job 'contents: write' under 'permissions'"
+    def add(self, runs: Sequence[Run]) -> None:
+        if self.why_not_stored:
+            logger.info("Nothing is stored: %s.", self.why_not_stored)
+            return
+        sha = self.lineage.commit.sha
+        measured = [run for run in runs if not measured_nothing(run)]
+        own = [run for run in measured if run.commit and run.commit.sha == sha]
+        if len(own) < len(measured):
+            self.diagnostics.warn(
+                f"Runs of another commit than {sha:.7} were not stored. "
+                "In a scheduled or manual run, 'ref' says which commit is meant."
             )
-            raise UnavailableError(f"the token may not push. {remedy}. {error}") from None
-        finally:
-            self.step.troubles.note(*branch.notices)
+        if own:
+            logger.info("Stored %d new run(s) in %s.", len(self.store.publish(own)), self.store)
 
-    def _originals(self) -> list[tuple[str, bytes]]:
-        inputs = self.step.inputs
-        originals = []
-        if inputs.keep_original_files and inputs.output_file_path:
-            with self.step.troubles.surviving("The original files were not kept"):
-                for path in result_files(inputs.output_file_path, inputs.tool):
-                    # Latin-1 gives every byte back as it was.
-                    text = redact(read_limited(path).decode("latin-1"), inputs.secrets)
-                    originals.append((path.name, text.encode("latin-1")))
-        return originals
+    def newest_stored(self, suite: str, label: str) -> str | None:
+        """The nearest ancestor that has a run."""
+        try:
+            history = self.store.history
+        except KernelwatchError as error:
+            logger.info("The history cannot say which commit was measured last: %s", error)
+            return None
+        ancestors = (self.lineage.ancestors or ()) if history.count() else ()
+        # A push that is run again has the same base again. A nightly run must not repeat an old verdict.
+        candidates = ancestors[1:] if self.lineage.event.kind is Kind.PUSH else ancestors
+        return history.newest_stored(suite, label, candidates)
 
-    @cached_property
-    def _store(self) -> HistoryBranch | ExternalHistory:
-        step, inputs = self.step, self.step.inputs
-        code_url = step.runner.repository.url
-        if inputs.external_data_json_path:
-            return ExternalHistory(step.workspace.root / inputs.external_data_json_path, code_url)
-        branch = HistoryBranch(
-            self._place,
-            Publishing(
-                committer_name=inputs.committer_name,
-                committer_email=inputs.committer_email,
-                repository_url=code_url,
-                push=inputs.auto_push,
-                export_data_js=inputs.export_data_js,
-            ),
-            checkout=self._checkout(),
-            skip_fetch=inputs.skip_fetch_gh_pages,
-        )
-        step.cleanup.enter_context(branch)
-        step.troubles.note(*branch.notices)
-        return branch
-
-    def _checkout(self) -> Path | None:
-        """The clone whose local branch takes the commit that is not pushed."""
-        if not self.step.inputs.gh_repository:
-            return self.step.checkout.root if self.step.lineage.checked_out else None
-        folder = self.step.workspace.root / _OTHER_CHECKOUT
-        return folder if folder.exists() or not self.step.inputs.auto_push else None
+    def _compared(self, runs: Sequence[Run]) -> list[Run]:
+        history, event = self.store.history, self.lineage.event
+        ancestors = self.lineage.ancestors if history.count() else ()
+        branch = event.base_branch or event.branch or event.default_branch
+        judged = compare_with_history(history, runs, ancestors, branch, repeated=event.kind is Kind.TIP)
+        if ancestors is None and any(run.baseline for run in judged):
+            self.diagnostics.warn(_NO_ANCESTORS)
+        return judged

@@ -3,9 +3,9 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property
 
-from bench.ci.github.event import Event, Kind
 from bench.errors import KernelwatchError
 from bench.git.checkout import Checkout
 from bench.limits import MAX_ANCESTORS
@@ -14,6 +14,37 @@ from bench.model import Commit
 logger = logging.getLogger(__name__)
 
 _ALL_ANCESTORS = 10**9
+
+
+class Kind(Enum):
+    PUSH = auto()
+    TIP = auto()
+    """A scheduled or manual run, which names no commit of its own."""
+    PULL_REQUEST = auto()
+    MERGE_QUEUE = auto()
+    OTHER = auto()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    """Why the job runs, in words that every CI system has."""
+
+    kind: Kind
+    commit: Commit
+    """What the results describe: on a pull request the author's commit, not the test merge."""
+    branch: str | None = None
+    """The branch that `commit` is on; None for a tag, a pull request or a merge queue."""
+    default_branch: str | None = None
+    base_sha: str | None = None
+    """A pull request's or a queue's base, or the tip before a push."""
+    base_branch: str | None = None
+    merge_sha: str | None = None
+    """A pull request's test merge."""
+    number: int | None = None
+    """The pull request's."""
+    labels: tuple[str, ...] = ()
+    order: int = 0
+    """Larger for a later push."""
 
 
 @dataclass
@@ -26,7 +57,7 @@ class Lineage:
         """The commit that the results describe."""
         if self.event.kind is Kind.PULL_REQUEST:
             return self.event.commit
-        return self._start or self.event.commit
+        return self._look_up(self.event.commit.sha) or self.event.commit
 
     @cached_property
     def checked_out(self) -> Commit | None:
@@ -52,16 +83,13 @@ class Lineage:
     @cached_property
     def ancestors(self) -> Sequence[str] | None:
         """The commits whose runs may be the baseline, nearest first. None where git could not say."""
-        return self._list(self._start.sha) if self._start else None
+        start = self._look_up(self.target or self.event.commit.sha)
+        return self._list(start.sha) if start else None
 
     def leads_to(self, sha: str, tip: str) -> bool:
         """Whether `sha` is known to be `tip` or one of its ancestors, however old."""
         depths = (MAX_ANCESTORS, _ALL_ANCESTORS)
         return sha == tip or any(sha in (self._list(tip, depth) or ()) for depth in depths)
-
-    @cached_property
-    def _start(self) -> Commit | None:
-        return self._look_up(self.target or self.event.commit.sha)
 
     def _list(self, sha: str, depth: int = MAX_ANCESTORS) -> list[str] | None:
         try:

@@ -1,11 +1,13 @@
+from pathlib import Path
+
 import click
 import pytest
 from click.testing import CliRunner
 
-from bench.cli.output import finish, output_options
+from bench.cli.output import finish, output_options, take_files
 from bench.document import read_document
-from bench.errors import InputError
 from bench.model import Status
+from bench.pipeline.reporting import ReportFiles
 from tests.support.sample_runs import case, run_of
 
 
@@ -23,8 +25,8 @@ def test_the_files_are_written_whatever_the_exit_status(tmp_path, only_case, sta
 
     @click.command()
     @output_options
-    def command(json_path, csv_path):
-        finish([run], json_path, csv_path)
+    def command(**options):
+        finish([run], take_files(options))
 
     done = CliRunner().invoke(command, ["--json", tmp_path / "r.json", "--csv", tmp_path / "r.csv"])
 
@@ -33,8 +35,15 @@ def test_the_files_are_written_whatever_the_exit_status(tmp_path, only_case, sta
     assert len((tmp_path / "r.csv").read_text().splitlines()) == 2
 
 
-def test_results_are_still_shown_when_a_file_cannot_be_written(tmp_path, capsys):
+def test_results_are_still_shown_when_a_file_cannot_be_written(tmp_path, capsys, caplog):
     (tmp_path / "file").touch()
-    with pytest.raises(InputError, match=r"cannot write .*r\.json"):
-        finish([run_of(case("saxpy"))], tmp_path / "file" / "r.json", None)
+    with pytest.raises(SystemExit, match="2"):
+        finish([run_of(case("saxpy"))], ReportFiles(json=tmp_path / "file" / "r.json"))
     assert "saxpy" in capsys.readouterr().out
+    assert f"cannot write {tmp_path}/file/r.json" in caplog.text
+
+
+def test_a_full_disk_is_named_and_is_no_fault_of_the_input(caplog):
+    with pytest.raises(SystemExit, match="3"):
+        finish([run_of(case("saxpy"))], ReportFiles(csv=Path("/dev/full")))
+    assert "cannot write /dev/full: No space left on device" in caplog.text

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from enum import Enum, auto
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated
@@ -12,40 +11,16 @@ from pydantic import AliasPath, AwareDatetime, BaseModel, Field, ValidationError
 
 from bench.errors import InputError
 from bench.model import Commit
+from bench.pipeline.lineage import Event, Kind
 
 _QUEUE_PREFIX = "gh-readonly-queue/"
 
 
-class Kind(Enum):
-    PUSH = auto()
-    TIP = auto()
-    """A scheduled or manual run, which names no commit of its own."""
-    PULL_REQUEST = auto()
-    MERGE_QUEUE = auto()
-    OTHER = auto()
-
-
-@dataclass(frozen=True)
-class Event:
+@dataclass(frozen=True, kw_only=True)
+class WorkflowEvent(Event):
     name: str
-    kind: Kind
-    commit: Commit
-    """What the results describe: on a pull request the author's commit, not the test merge."""
-    branch: str | None = None
-    """The branch that `commit` is on; None for a tag, a pull request or a merge queue."""
-    default_branch: str | None = None
-    base_sha: str | None = None
-    """A pull request's or a queue's base, or the tip before a push."""
-    base_branch: str | None = None
-    merge_sha: str | None = None
-    """A pull request's test merge."""
-    number: int | None = None
-    """The pull request's; None under `workflow_run`, which names only its `head`."""
     head: tuple[str, str] | None = None
-    """The repository and the branch that a pull request comes from."""
-    order: int = 0
-    """Larger for a later push."""
-    labels: tuple[str, ...] = ()
+    """The repository and the branch of a pull request, where `workflow_run` gives these and no number."""
     privileged: bool = False
     """The job has a write token, although anyone may have written the commit."""
 
@@ -111,13 +86,13 @@ class _Payload(BaseModel):
     merge_group: _MergeGroup | None = None
 
 
-def read_event(environment: Mapping[str, str]) -> Event:
+def read_event(environment: Mapping[str, str]) -> WorkflowEvent:
     name = environment.get("GITHUB_EVENT_NAME", "")
     payload = _read_payload(environment.get("GITHUB_EVENT_PATH"))
-    event = Event(
-        name,
-        Kind.OTHER,
-        Commit(sha=environment.get("GITHUB_SHA", "")),
+    event = WorkflowEvent(
+        name=name,
+        kind=Kind.OTHER,
+        commit=Commit(sha=environment.get("GITHUB_SHA", "")),
         default_branch=payload.default_branch,
         order=int(run_id) if (run_id := environment.get("GITHUB_RUN_ID", "")).isdecimal() else 0,
         privileged=name in ("pull_request_target", "workflow_run"),

@@ -15,6 +15,8 @@ from bench.history.place import Place, Publishing
 from bench.model import DEFAULT_SUITE_NAME
 
 RESULTS_FOLDER = "kernelwatch-results"
+REPORT_FOLDER = "kernelwatch-report"
+"""Apart from the legs' files, so that a second report does not take the first for one more leg."""
 DROP_IN_DEFAULTS = {
     "alert-threshold": "200%",
     "auto-push": "false",
@@ -25,6 +27,9 @@ DROP_IN_DEFAULTS = {
 """What a step written for github-action-benchmark gets: one with `tool` and `output-file-path`."""
 _SHORTEST_TOKEN = 8
 """Anything shorter is a placeholder, and hiding it would garble ordinary words."""
+
+# A date, or a hash or an id, and any time of day that follows.
+_CHANGING = re.compile(r"(\d{4}[-_./]\d\d[-_./]\d\d|[0-9a-f]{7,})([-_T ]\d\d([-_:.]?\d\d){1,2})?")
 
 
 class Mode(StrEnum):
@@ -127,6 +132,31 @@ class Inputs(BaseModel):
             if applies:
                 raise ValueError(message)
         return self
+
+    @property
+    def suite_to_run(self) -> str | None:
+        """None where the step only reads results."""
+        if self.mode is Mode.REPORT or self.output_file_path:
+            return None
+        return self.suite or "kernelwatch.yml"
+
+    @property
+    def results_file(self) -> Path:
+        """In a folder each leg has a name of its own, so that artifacts can be downloaded into one place."""
+        place = Path(REPORT_FOLDER if self.mode is Mode.REPORT else self.results_path[0])
+        if place.suffix == ".json":
+            return place
+        readable = "-".join(re.findall("[a-z0-9]+", " ".join([self.name, *self.leg]).lower()))
+        return place / f"{readable[:80] or 'results'}-{self.leg_digest}.json"
+
+    @property
+    def comment_key(self) -> str:
+        """Legs that each report for themselves must not find each other's comment."""
+        if self.mode is Mode.REPORT:
+            return self.name
+        # What changes in a path from push to push must not start a new comment.
+        paths = [_CHANGING.sub("*", path) for path in self.output_file_path or [self.suite_to_run or ""]]
+        return "\0".join([self.name, *self.leg, *paths])
 
     @property
     def leg(self) -> tuple[str, ...]:

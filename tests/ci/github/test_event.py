@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from bench.ci.github.event import Kind, read_event
+from bench.ci.github.event import read_event
 from bench.errors import InputError
+from bench.pipeline.lineage import Kind
 
 MAIN = "refs/heads/main"
 QUEUE = "refs/heads/gh-readonly-queue/main/pr-12-abc"

@@ -3,8 +3,8 @@ import re
 import pytest
 import yaml
 
+from bench.ci.github.frontend import Outputs
 from bench.ci.github.inputs import DROP_IN_DEFAULTS, NAMES, read_inputs, variable
-from bench.ci.github.outputs import Outputs
 from bench.errors import InputError
 from tests.support.workflow_job import ROOT
 

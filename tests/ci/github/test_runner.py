@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bench.ci.github.log import RunnerLog, as_text
-from bench.ci.github.repository import Repository
-from bench.ci.github.runner import Runner
+from bench.ci.github.runner import Repository, Runner
 from bench.errors import InputError
 from bench.git.command import Remote
 

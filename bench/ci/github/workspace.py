@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from bench.ci.github.inputs import REPORT_FOLDER, RESULTS_FOLDER
+from bench.destination import cannot_write
 from bench.errors import InputError
 
 
@@ -26,20 +28,21 @@ class Workspace:
         return target
 
     @contextmanager
-    def writing(self, path: Path, *, ignored: bool = False) -> Iterator[Path]:
-        """Make way for a file, and hand it over when it is written. `ignored` hides a new folder from git."""
+    def writing(self, path: Path) -> Iterator[Path]:
+        """Make way for a file, and hand it over when it is written. Git does not see our own folders."""
+        ours = str(path.parent) in (RESULTS_FOLDER, REPORT_FOLDER)
         path = self.root / path
         made = [folder for folder in path.parents if not folder.exists()]
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             if path.is_symlink() and path.is_relative_to(self.root):
                 path.unlink()
-            if ignored and made:
+            if ours and made:
                 made.append(path.parent / ".gitignore")
                 made[-1].write_text("*\n", encoding="utf-8")
             yield path
         except OSError as error:
-            raise InputError(f"cannot write {self.relative(path)}: {error.strerror}") from None
+            raise cannot_write(self.relative(path), error) from None
         finally:
             self._hand_over([*made, path] if path.is_file() else made)
 
