@@ -5,7 +5,6 @@ A ratio is above 1 when worse. Its size is the larger value over the smaller, so
 
 import math
 
-from bench.model import TIME
 from bench.report.quantities import format_number, format_percent
 
 NO_CHANGE = "no change"
@@ -18,8 +17,8 @@ def format_change(ratio: float) -> str:
     return _size(ratio, as_factor=_factor(ratio) >= _FIRST_FACTOR)
 
 
-def direction(unit: str, *, worse: bool, metric: str = "") -> str:
-    if metric == TIME or unit == "s" or unit.endswith("/s"):
+def direction(unit: str, *, worse: bool) -> str:
+    if unit == "s" or unit.endswith("/s"):
         return "slower" if worse else "faster"
     return "worse" if worse else "better"
 
@@ -30,10 +29,15 @@ def describe_change(ratio: float, unit: str = "s", *, rough: bool = False) -> st
     return NO_CHANGE if size in ("0.0%", "0%") else f"{size} {direction(unit, worse=ratio > 1)}"
 
 
-def describe_interval(ratio: float, low: float, high: float, unit: str = "s", *, rough: bool = False) -> str:
-    """What follows a change: `24% to 26%`, or `2.0% faster to 6.3% slower` where it has both directions."""
-    if low < 1 < high:
-        return f"{describe_change(low, unit, rough=rough)} to {describe_change(high, unit, rough=rough)}"
+def describe_interval(
+    ratio: float, low: float, high: float, unit: str = "s", *, rough: bool = False, alone: bool = False
+) -> str:
+    """What follows a change: `24% to 26%`.
+
+    With both directions, or `alone` with no change before it, it names them: `2.0% faster to 6.3% slower`.
+    """
+    if alone or low < 1 < high:
+        return " to ".join(dict.fromkeys(describe_change(bound, unit, rough=rough) for bound in (low, high)))
     as_factor = _factor(ratio) >= _FIRST_FACTOR
     least, most = (
         _size(bound, as_factor=as_factor, rough=rough) for bound in sorted((low, high), key=_factor)

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from bench.document import to_document
-from bench.report.layout import Context, Few, Layout
+from bench.report.context import Context
+from bench.report.layout import Layout
 from bench.report.links import page_url
 from bench.report.merge import Merged
 from bench.report.outcome import Outcome
@@ -28,11 +29,14 @@ def render(
     template: Path | None = None,
     full: bool = False,
 ) -> str:
-    """Markdown of at most `limit` bytes. A fault in the user's `template` is an InputError."""
+    """Markdown of at most `limit` bytes: what changed, and in a `full` report every result too.
+
+    A fault in the user's `template` is an InputError.
+    """
     if template:
         return _render_users(template, merged, context, limit)
-    layout = Layout(merged, context)
-    sizes = accumulate(_size(layout.line(index)) for index in range(len(layout.rows)))
+    layout = Layout(merged, context, full=full)
+    sizes = accumulate(_size(layout.line(index)) for index in range(layout.size))
     most = sum(1 for _ in takewhile(lambda size: size <= limit, sizes))
     if _size(whole := layout.render(most, tight=False)) <= limit:
         return whole
@@ -45,7 +49,7 @@ def _size(markdown: str) -> int:
 
 
 def _render_users(template: Path, merged: Merged, context: Context, limit: int) -> str:
-    parts: Any = own_template("parts.md.jinja").module
+    parts: Any = own_template("phrases.md.jinja").module
     values = to_document(merged.runs) | {
         "verdict": Outcome.of(merged).verdict,
         "missing": [str(leg) for leg in merged.missing],
@@ -54,7 +58,7 @@ def _render_users(template: Path, merged: Merged, context: Context, limit: int) 
         "run_url": context.run_url or "",
     }
     # Whatever the template leaves out, an incomplete matrix must not read as a pass.
-    output: bytes = parts.missing(Few.of(merged.missing, 20)).encode()
+    output: bytes = parts.missing(merged.missing).encode()
     output += user_template_output(template, values, limit)
     if len(output) <= limit:
         return output.decode()

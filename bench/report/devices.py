@@ -2,27 +2,31 @@
 
 import re
 
-from bench.model import UNKNOWN_FINGERPRINT, Testbed
+from bench.model import Testbed
 
 _CPU_DRIVERS = {"Portable Computing Language": "PoCL", "Intel": "Intel OpenCL", "Oclgrind": "Oclgrind"}
-_JARGON = re.compile(r"\((?:R|TM)\)|\b(?:\d+ ?GB|HBM\w*|SXM\d?|PCIe)\b", re.IGNORECASE)
+_JARGON = re.compile(
+    r"\((?:R|TM)\)|@ [\d.]+ ?GHz|[- ](?:\d+ ?GB|HBM\w*|SXM\d?|PCIe|\d+-Core|Processor|CPU(?= \S))\b",
+    re.IGNORECASE,
+)
 
 
 def is_cpu(testbed: Testbed) -> bool:
-    """Only a testbed that runs on the processor has it among its facts."""
-    return "cpu" in testbed.facts
+    """Whether kernels ran on the processor. A program that was timed there may have used a GPU as well."""
+    return "cpu" in testbed.facts and "driver" in testbed.facts
+
+
+def is_gpu(testbed: Testbed) -> bool:
+    return "device" in testbed.facts and "cpu" not in testbed.facts
 
 
 def device_name(testbed: Testbed) -> str:
-    """`CPU (PoCL)`, `CPU` or `NVIDIA H100`; empty where the machine is unknown."""
-    if testbed.fingerprint == UNKNOWN_FINGERPRINT:
-        return ""
-    if not is_cpu(testbed):
-        plain = " ".join(re.sub(r"-(?=\s|$)", " ", _JARGON.sub(" ", testbed.hardware)).split())
-        return plain or testbed.hardware
-    driver = testbed.facts.get("driver", "")
-    known = [name for start, name in _CPU_DRIVERS.items() if driver.startswith(start)]
-    return f"CPU ({known[0]})" if known else "CPU"
+    """`CPU (PoCL)`, `NVIDIA H100` or `AMD EPYC 7763`; empty where the machine is unknown."""
+    if is_cpu(testbed):
+        known = [name for start, name in _CPU_DRIVERS.items() if testbed.facts["driver"].startswith(start)]
+        return f"CPU ({known[0]})" if known else "CPU"
+    hardware = testbed.facts.get("device") or testbed.facts.get("cpu") or ""
+    return re.sub(" +", " ", _JARGON.sub("", hardware)).strip(" ") or hardware
 
 
 def gpu_name(profile: str) -> str:

@@ -16,14 +16,13 @@ class Bound(StrEnum):
     MEMORY = "memory"
     COMPUTE = "compute"
     CACHE = "cache"
-    """The data stays in cache, whose ceiling is not measured."""
 
 
 @dataclass(frozen=True)
 class Roofline:
     bound: Bound
     share: float | None = None
-    """Of the ceiling that bounds the case; None in cache."""
+    """Of the ceiling that bounds the case; None where that is unknown, or the case shows it to be too low."""
 
 
 def roofline(result: Result, peak: Peak | None) -> Roofline | None:
@@ -32,15 +31,19 @@ def roofline(result: Result, peak: Peak | None) -> Roofline | None:
         return None
     flop_ceiling = peak.fp64 if result.work.double else peak.fp32
     memory, compute = _share(result.bandwidth, peak.bandwidth), _share(result.flop_rate, flop_ceiling)
-    if compute > memory:
-        return Roofline(Bound.COMPUTE, compute)
-    if not memory:
-        return None
     fits = result.work.footprint is not None and result.work.footprint <= peak.cache
     # NVIDIA's drivers report a fraction of the real cache, so the rate itself is evidence too.
-    if fits or memory > _CLEARLY_ABOVE:
-        return Roofline(Bound.CACHE)
-    return Roofline(Bound.MEMORY, memory)
+    in_cache = fits or memory > _CLEARLY_ABOVE
+    cache = _share(result.bandwidth, peak.cache_bandwidth)
+    if compute > (cache if in_cache and cache else memory):
+        return Roofline(Bound.COMPUTE, _credible(compute))
+    if not memory:
+        return None
+    return Roofline(Bound.CACHE, _credible(cache)) if in_cache else Roofline(Bound.MEMORY, memory)
+
+
+def _credible(share: float) -> float | None:
+    return share if 0 < share <= _CLEARLY_ABOVE else None
 
 
 def speedup(result: Result) -> float | None:

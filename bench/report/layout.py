@@ -1,175 +1,207 @@
-"""What goes where in the comment, and in which order. The wording is in templates/."""
+"""What goes where in the comment and the job summary, and in which order. The wording is in templates/."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache
-from typing import Any, Literal
+from typing import Any
 
-from bench.model import DEFAULT_SUITE_NAME, Method, Run
+from bench.model import DEFAULT_SUITE_NAME, Status, Verdict
+from bench.report import explanations
+from bench.report.context import Context, short_enough
 from bench.report.efficiency import best_configurations
+from bench.report.explanations import Failure
+from bench.report.grid import Case, Device, Entry, Grid
+from bench.report.headline import Advice, Headline
+from bench.report.importance import Importance
 from bench.report.links import page_url, series_url
 from bench.report.merge import Merged
 from bench.report.outcome import Outcome
-from bench.report.quantities import format_age
-from bench.report.rows import Importance, Row, remarks_on
+from bench.report.rows import Row
 from bench.report.templating import own_template
-from bench.report.text import clip
+from bench.report.text import gist
 
 _UNFOLDED = 20
 _LOGS = 5
-_SHORT_MESSAGE = 200
-_LONGEST_LINK = 1000
-_LONGEST_LIST = 100
+_MOST_COLUMNS = 4
+_FIRST_RESULTS = 10
+_LONGEST_LIST = 10
+_LONGEST_LIST_IN_FULL = 100
 
 
 @dataclass(frozen=True)
-class Context:
-    """What a report needs to know besides the runs."""
+class _Table:
+    """One device's results."""
 
-    suite: str = DEFAULT_SUITE_NAME
-    repository_url: str | None = None
-    site_url: str | None = None
-    """The address of the history's folder on Pages."""
-    run_url: str | None = None
-    cc: Sequence[str] = ()
-    """Mentions from the workflow's own inputs, for an alert that nobody has accepted."""
-    accepted_by: str | None = None
-    """The label with which a maintainer accepted the regressions."""
-    accept_label: str | None = None
-    """The label with which one could."""
-    loosened: Sequence[str] = ()
-    """A sentence for each rule that the change loosens."""
-    stored: bool = False
-    """This job adds the runs to the history."""
-    head: str | None = None
-    """The commit that links to source lines lead to, where it is not the run's own."""
-    forge: Literal["github", "gitlab"] = "github"
-    notes: Sequence[str] = ()
-    now: datetime = field(default_factory=lambda: datetime.now(UTC))
-
-
-@dataclass(frozen=True)
-class Few:
-    """The start of a list that may be long."""
-
-    shown: Sequence[object]
-    total: int
-
-    @classmethod
-    def of(cls, items: Sequence[object], count: int) -> "Few":
-        return cls(items[:count], len(items))
-
-    @property
-    def more(self) -> int:
-        return self.total - len(self.shown)
-
-
-@dataclass(frozen=True)
-class _Testbed:
-    run: Run
-    outcome: Outcome
-    baseline_age: str
+    device: Device
+    columns: set[str]
+    lines: list[str]
 
 
 class Layout:
-    """Renders the most important rows, as many as it is asked for. Each row is rendered only once."""
+    """Renders the most important table rows, as many as it is asked for. Each is rendered only once."""
 
-    def __init__(self, merged: Merged, context: Context) -> None:
-        self.merged, self.context = merged, context
-        self.rows = sorted((row for rows in merged.tables for row in rows), key=lambda row: row.rank)
-        self.outcome = Outcome.of_rows(self.rows, incomplete=merged.incomplete)
-        testbeds = [
-            _Testbed(run, Outcome.of_rows(rows), self._baseline_age(run))
-            for run, rows in zip(merged.runs, merged.tables, strict=True)
-        ]
-        self.testbeds = sorted(
-            testbeds, key=lambda each: (not each.outcome.failures, not each.outcome.alerts)
+    def __init__(self, merged: Merged, context: Context, *, full: bool) -> None:
+        self._merged, self._context, self._full = merged, context, full
+        self._parts: Any = own_template("tables.md.jinja").module
+        self._grid = grid = Grid(merged)
+        self._faults = explanations.faults(merged.runs)
+        accepted = bool(context.accepted_by) or any(run.accepted for run in merged.runs)
+        self._headline = Headline(
+            grid,
+            self._faults,
+            incomplete=merged.incomplete,
+            accepted=accepted,
+            loosened=bool(context.loosened),
         )
-        self.several = len(testbeds) > 1
-        self.tunings = [(run, tuning) for run in merged.runs for tuning in best_configurations(run.results)]
-        self.notes = [*dict.fromkeys([*context.notes, *(note for run in merged.runs for note in run.notes)])]
-        self.remarks = remarks_on(self.rows)
-
-        self.first = {row.importance: row for row in reversed(self.rows)}
-        self.failed = self.outcome.failures
-        self.serious = sum(row.importance <= Importance.WORSE for row in self.rows)
-        notable = sum(row.importance <= Importance.DRIFTING for row in self.rows)
-        self.unfolded = min(notable, self.failed + _UNFOLDED)
-        self.columns = _columns(self.rows[self.failed : self.unfolded])
-        self.folded_columns = _columns(self.rows[self.unfolded :])
-        self.folded_outcome = Outcome.of_rows(self.rows[self.unfolded :])
-        self.logs = _logs(self.rows[: self.failed])
+        self._failures = explanations.failures(grid.cases)
+        self._devices = grid.devices_of(grid.changes)
+        self._results = self._listed_results()
+        self._columns = {device: _columns(entries) for device, entries in _by_device(self._results).items()}
+        self._values = self._unchanging_values()
+        self.size = len(self._failures) + len(grid.changes) + len(self._results)
         self.line = cache(self._render_line)
 
     def render(self, count: int, *, tight: bool = True) -> str:
         lines = [self.line(index) for index in range(count)]
-        # Where rows are cut, the other lists give way too.
-        length = min(2 + count // 8, _LONGEST_LIST) if tight else _LONGEST_LIST
-        alerted = self.outcome.alerts and not self.context.accepted_by
+        failed = len(self._failures)
+        changed = failed + len(self._grid.changes)
+        longest = _LONGEST_LIST_IN_FULL if self._full else _LONGEST_LIST
         return own_template("comment.md.jinja").render(
-            context=self.context,
-            suite=None if self.context.suite == DEFAULT_SUITE_NAME else self.context.suite,
-            outcome=self.outcome,
-            worst=self.first.get(Importance.WORSE),
-            best=self.first.get(Importance.BETTER),
-            several=self.several,
-            has_baseline=any(run.base or run.baseline for run in self.merged.runs),
-            failures=lines[: self.failed],
-            logs=[row for index, row in self.logs if index < count],
-            unfolded=lines[self.failed : self.unfolded],
-            columns=self.columns,
-            folded=lines[self.unfolded :],
-            folded_columns=self.folded_columns,
-            folded_outcome=self.folded_outcome,
-            nothing_above=not self.unfolded,
-            cut=len(self.rows) - count,
-            cut_serious=max(self.serious - count, 0),
-            missing=Few.of(self.merged.missing, length),
-            failed_legs=Few.of(self.merged.failed if len(self.merged.parts) > 1 else (), length),
-            testbeds=Few.of(self.testbeds, length),
-            tunings=Few.of(self.tunings, length),
-            notes=Few.of(self.notes, length),
-            remarks=Few.of(self.remarks, length),
-            charts_url=self.context.site_url and page_url(self.context.site_url),
-            cc=self.context.cc if alerted else (),
+            self._values,
+            # Where rows are cut, the other lists give way too.
+            length=min(1 + count // 8, longest) if tight else longest,
+            failures=lines[:failed],
+            logs=_with_logs(self._failures[:count]),
+            changes=lines[failed:changed][:_UNFOLDED],
+            more_changes=lines[failed:changed][_UNFOLDED:],
+            tables=list(self._tables(lines[changed:])),
+            cut=self.size - count,
+            cut_serious=max(failed + self._serious_changes - count, 0),
         )
 
+    @property
+    def _serious_changes(self) -> int:
+        return sum(case.rank[0] is Importance.WORSE for case in self._grid.changes)
+
+    def _listed_results(self) -> list[tuple[Device, Entry]]:
+        """All of them for the summary. A comment has a few, where there is nothing else to tell."""
+        if self._full:
+            cases = sorted(self._grid.cases, key=lambda case: case.rank[0])
+            return [pair for case in cases for pair in case.entries()]
+        if self._headline.advice is Advice.UNCOMPARED and self._headline.timed:
+            return [pair for case in self._grid.cases for pair in case.main_entries()][:_FIRST_RESULTS]
+        return []
+
+    def _unchanging_values(self) -> dict[str, object]:
+        merged, context, grid, headline = self._merged, self._context, self._grid, self._headline
+        outcome = Outcome.of(merged)
+        alerted = (outcome.alerts or outcome.fails) and not headline.accepted
+        has_news = self._full or grid.changes or self._results
+        return {
+            "context": context,
+            "full": self._full,
+            "suite": None if context.suite == DEFAULT_SUITE_NAME else context.suite,
+            "headline": headline,
+            "missing": merged.missing,
+            "failed_legs": merged.failed if len(merged.parts) > 1 else (),
+            "faults": self._faults,
+            "columns": self._devices if len(self._devices) <= _MOST_COLUMNS else None,
+            "disagreements": explanations.disagreements(grid.changes),
+            "explanations": explanations.explanations(grid.changes),
+            "culprits": list(dict.fromkeys(each for run in merged.runs for each in run.culprits)),
+            "benchmarks": len(grid.cases),
+            "all_shown": len(grid.changes) == len(grid.cases),
+            "new": [case.name for case in grid.cases if case.standing == Verdict.NEW],
+            "removed": [case.name for case in grid.cases if case.standing == Verdict.REMOVED],
+            "first_run": not any(run.baseline for run in merged.runs),
+            "testbeds": grid.measured,
+            "gpus": [device for device in grid.devices_of(grid.cases) if device.forecast],
+            "tunings": [
+                (device, tuning)
+                for device in (grid.measured if has_news else ())
+                for tuning in best_configurations(device.run.results if device.run else ())
+            ],
+            "remarks": explanations.remarks(self._remarkable()),
+            "notes": [*dict.fromkeys([*context.notes, *(note for run in merged.runs for note in run.notes)])],
+            "charts_url": context.site_url and page_url(context.site_url),
+            "ignored": sum(len(run.ignored) for run in merged.runs),
+            "alerted": alerted,
+            "cc": context.cc if alerted else (),
+        }
+
+    def _remarkable(self) -> Iterator[Entry]:
+        """A comment explains only its changes and its gaps."""
+        for case in self._grid.cases:
+            shown = self._full or case.changed
+            for device, entry in case.entries():
+                gap = entry.status is Status.SKIPPED or entry.verdict is Verdict.INCOMPARABLE
+                if shown or gap or device.forecast:
+                    yield entry
+
     def _render_line(self, index: int) -> str:
-        row, site = self.rows[index], self.context.site_url
-        link = series_url(site, row.run, row.result) if site and row.result else ""
-        link = link if len(link) <= _LONGEST_LINK else ""
-        parts: Any = own_template("parts.md.jinja").module
-        if index < self.failed:
-            return str(parts.failure(row, link, self.several, _gist(row.reason)))
-        columns = self.columns if index < self.unfolded else self.folded_columns
-        return str(parts.line(row, link, self.several, columns))
+        if index < len(self._failures):
+            return str(self._parts.failure(self._failures[index], len(self._grid.measured) > 1))
+        index -= len(self._failures)
+        if index < len(self._grid.changes):
+            return self._render_change(self._grid.changes[index])
+        index -= len(self._grid.changes)
+        device, entry = self._results[index]
+        previous_device, previous = self._results[index - 1]
+        beneath = index > 0 and previous_device is device and previous.name == entry.name
+        return str(self._parts.result(entry, self._chart_url(entry), self._columns[device], beneath))
 
-    def _baseline_age(self, run: Run) -> str:
-        return format_age(self.context.now - run.baseline.measured_at) if run.baseline else ""
+    def _render_change(self, case: Case) -> str:
+        ranked = sorted(case.entries(), key=lambda pair: pair[1].rank)
+        link = next(filter(None, (self._chart_url(entry) for _, entry in ranked)), "")
+        unchecked = any(isinstance(entry, Row) and entry.unchecked for _, entry in ranked)
+        if len(self._devices) <= _MOST_COLUMNS:
+            cells = [(device, _worth_showing(case.cells.get(device, []))) for device in self._devices]
+            return str(self._parts.change_by_column(case.name, link, unchecked, cells))
+        changed = [pair for pair in ranked if pair[1].importance.is_change] or ranked
+        return str(self._parts.change_in_a_fleet(case.name, link, unchecked, changed))
+
+    def _chart_url(self, entry: Entry) -> str:
+        if not (self._context.site_url and isinstance(entry, Row) and entry.result and entry.value):
+            return ""
+        return short_enough(series_url(self._context.site_url, entry.run, entry.result))
+
+    def _tables(self, lines: Sequence[str]) -> Iterator[_Table]:
+        pairs = [(device, line) for (device, _), line in zip(self._results, lines, strict=False)]
+        for device, own in _by_device(pairs).items():
+            yield _Table(device, self._columns[device], own)
 
 
-def _columns(rows: Sequence[Row]) -> set[str]:
+def _by_device(pairs: Sequence[tuple[Device, Any]]) -> dict[Device, list[Any]]:
+    grouped: dict[Device, list[Any]] = {}
+    for device, item in pairs:
+        grouped.setdefault(device, []).append(item)
+    return grouped
+
+
+def _worth_showing(cell: Sequence[Entry]) -> list[Entry]:
+    """The main metric, and beneath it the others that changed."""
+    others = [entry for entry in cell[1:] if entry.importance.is_change]
+    return [*cell[:1], *sorted(others, key=lambda entry: entry.rank)]
+
+
+def _columns(entries: Sequence[Entry]) -> set[str]:
     """Those that have something to show."""
-    compared = [row.comparison for row in rows if row.comparison]
+    rows = [entry for entry in entries if isinstance(entry, Row)]
     wanted = {
-        "change": compared or any(row.reason for row in rows),
-        "ratio": any(each.low is not None for each in compared),
-        "base": any(each.base_value is not None and each.method is not Method.HISTORY for each in compared),
+        "change": any(entry.verdict not in (None, Verdict.NEW) or entry.reason for entry in entries),
+        "base": any(row.base_value and not row.against_history for row in rows),
+        "now": rows,
         "history": any(row.history_value for row in rows),
         "rate": any(row.rate or row.speedup for row in rows),
+        "limit": len(rows) < len(entries),
     }
     return {column for column, shown in wanted.items() if shown}
 
 
-def _logs(failures: Sequence[Row]) -> list[tuple[int, Row]]:
-    """A row for each message that its cell shows only in part. One build error can fail many cases."""
-    distinct: dict[str, tuple[int, Row]] = {}
-    for index, row in enumerate(failures):
-        if len(distinct) < _LOGS and _gist(row.reason) != row.reason.strip():
-            distinct.setdefault(row.reason, (index, row))
+def _with_logs(failures: Sequence[Failure]) -> list[Failure]:
+    """The first with each message that its cell shows only in part."""
+    distinct: dict[str, Failure] = {}
+    for failure in failures:
+        if len(distinct) < _LOGS and gist(failure.entry.reason) != failure.entry.reason.strip():
+            distinct.setdefault(failure.entry.reason, failure)
     return list(distinct.values())
-
-
-def _gist(message: str) -> str:
-    return clip(message.strip().partition("\n")[0], _SHORT_MESSAGE)

@@ -119,7 +119,12 @@ def _without_repeats(runs: Sequence[Run]) -> Iterator[Run]:
         results = tuple(result for result in run.results if result.name not in lost)
         comparisons = tuple(entry for entry in run.comparisons if entry.name not in lost)
         if results or not run.results:
-            yield run.replace(results=results, comparisons=comparisons)
+            yield run.replace(
+                results=results,
+                comparisons=comparisons,
+                forecasts=tuple(entry for entry in run.forecasts if entry.name not in lost),
+                findings=tuple(entry for entry in run.findings if entry.name not in lost),
+            )
 
 
 def _troubles(run: Run) -> dict[str, int]:
@@ -127,6 +132,8 @@ def _troubles(run: Run) -> dict[str, int]:
     return (
         {result.name: 0 for result in run.results}
         | {entry.name: 1 for entry in run.comparisons if entry.alert or entry.verdict is Verdict.SLOWER}
+        | {entry.name: 1 for entry in run.forecasts if entry.verdict is Verdict.SLOWER}
+        | {entry.name: 1 for entry in run.findings if not entry.in_base}
         | {result.name: 2 for result in run.results if result.status.failed}
     )
 
@@ -152,6 +159,11 @@ def _join(group: Sequence[Run]) -> Run:
         baseline=next((run.baseline for run in group if run.baseline), None),
         results=results,
         comparisons=tuple(comparisons.values()),
+        forecasts=tuple({(each.name, each.gpu): each for run in group for each in run.forecasts}.values()),
+        ignored=tuple(dict.fromkeys(key for run in group for key in run.ignored)),
+        loosened=tuple(dict.fromkeys(sentence for run in group for sentence in run.loosened)),
+        findings=tuple(dict.fromkeys(finding for run in group for finding in run.findings)),
+        culprits=tuple(dict.fromkeys(culprit for run in group for culprit in run.culprits)),
         notes=tuple(dict.fromkeys(note for run in group for note in run.notes)),
     )
 

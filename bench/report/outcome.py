@@ -1,14 +1,13 @@
-"""A whole report in one word and a few counts, for the action's outputs and the comment's headline."""
+"""A whole report in one word and a few counts, for the gate and the action's outputs."""
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 from typing import Self
 
 from bench.model import Status, Verdict
+from bench.report.importance import Importance
 from bench.report.merge import Merged
-from bench.report.rows import Importance, Row
 
 _PRECEDENCE = (
     Verdict.SLOWER,
@@ -25,41 +24,29 @@ class Outcome:
     counts: Counter[Verdict]
     """Of the results that neither failed nor are muted. One that raised an alert counts as slower."""
     statuses: Counter[Status]
-    muted: int
-    unjudged: int
-    """Results with a value and no verdict."""
     alerts: int
     fails: int
-    """Comparisons over the fail threshold."""
+    """Comparisons and forecasts that close the gate."""
     incomplete: bool = False
 
     @classmethod
     def of(cls, merged: Merged) -> Self:
-        return cls.of_rows(chain.from_iterable(merged.tables), incomplete=merged.incomplete)
-
-    @classmethod
-    def of_rows(cls, rows: Iterable[Row], *, incomplete: bool = False) -> Self:
         counts: Counter[Verdict] = Counter()
         statuses: Counter[Status] = Counter()
-        muted = unjudged = alerts = fails = 0
-        for row in rows:
-            status = row.status
+        alerts = 0
+        fails = sum(forecast.fails for run in merged.runs for forecast in run.forecasts)
+        for row in chain.from_iterable(merged.tables):
             if row.result:
-                statuses[status] += 1
-            if row.comparison:
-                alerts += row.comparison.alert
-                fails += row.comparison.fails
+                statuses[row.status] += 1
+            if row.comparison is None:
+                continue
+            alerts += row.comparison.alert
+            fails += row.comparison.fails
             if row.importance is Importance.WORSE:
                 counts[Verdict.SLOWER] += 1
-            elif status is not Status.OK:
-                continue
-            elif row.muted:
-                muted += 1
-            elif verdict := row.verdict:
-                counts[verdict] += 1
-            else:
-                unjudged += 1
-        return cls(counts, statuses, muted, unjudged, alerts, fails, incomplete)
+            elif row.status is Status.OK and not row.muted:
+                counts[row.comparison.verdict] += 1
+        return cls(counts, statuses, alerts, fails, merged.incomplete)
 
     @property
     def cases(self) -> int:

@@ -52,12 +52,6 @@ def format_percent(share: float) -> str:
     )
 
 
-def format_ratios(*ratios: float) -> list[str]:
-    """A ratio and its bounds, alike, with enough digits to show a tenth of a percent near 1."""
-    near_one = all(0.5 <= ratio < 2 for ratio in ratios)
-    return [f"{ratio:.3f}" if near_one else format_number(ratio) for ratio in ratios]
-
-
 def format_age(age: timedelta) -> str:
     for unit, seconds in (("day", 86400), ("hour", 3600), ("minute", 60)):
         if (count := int(age.total_seconds() // seconds)) >= 1:

@@ -1,42 +1,19 @@
 """A result beside its comparison, with the figures that the terminal, the comment and the CSV all show."""
 
-import math
-from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
-from enum import IntEnum
 from functools import cached_property
 
-from bench.model import TIME, Comparison, Method, Result, Run, Status, Verdict
-from bench.report.changes import format_change
+from bench.model import TIME, Better, Comparison, Method, Result, Run, Status, Verdict
+from bench.report.changes import describe_change, describe_interval, direction
 from bench.report.efficiency import Bound, roofline, speedup
-from bench.report.quantities import (
-    format_number,
-    format_percent,
-    format_quantity,
-    format_ratios,
-    sparkline,
-)
+from bench.report.importance import Importance, Rank, leaning, rank_of
+from bench.report.quantities import format_number, format_percent, format_quantity, sparkline
 from bench.stats.alerts import history_ratios
 from bench.stats.ratios import storable
 
 _SPARKLINE_POINTS = 10
-_NAMED_IN_A_REMARK = 3
 
-
-class Importance(IntEnum):
-    """What a reader needs first, and what is cut last."""
-
-    FAILED = 0
-    WORSE = 1
-    BETTER = 2
-    DRIFTING = 3
-    UNDECIDED = 4
-    OTHER = 5
-    QUIET = 6
-
-
-_IMPORTANCE = {
+_IMPORTANCE: dict[Verdict | None, Importance] = {
     Verdict.UNCLEAR: Importance.UNDECIDED,
     Verdict.INCOMPARABLE: Importance.UNDECIDED,
     Verdict.SAME: Importance.QUIET,
@@ -44,7 +21,7 @@ _IMPORTANCE = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Row:
     """Each text is plain, and empty where the row has nothing to say."""
 
@@ -57,7 +34,14 @@ class Row:
 
     @property
     def verdict(self) -> Verdict | None:
-        return self.comparison.verdict if self.comparison else None
+        """Equal values are the same to a reader, however little is known of their noise."""
+        if self.comparison is None:
+            return None
+        return Verdict.SAME if self._equal else self.comparison.verdict
+
+    @property
+    def _equal(self) -> bool:
+        return bool(self.comparison and self.comparison.verdict is Verdict.UNCLEAR and self._factor == 1)
 
     @property
     def status(self) -> Status:
@@ -69,13 +53,22 @@ class Row:
 
     @property
     def alert(self) -> bool:
-        return bool(self.comparison and (self.comparison.alert or self.comparison.fails))
+        return self.fails or bool(self.comparison and self.comparison.alert)
+
+    @property
+    def fails(self) -> bool:
+        return bool(self.comparison and self.comparison.fails)
 
     @property
     def alert_without_base(self) -> bool:
         """Pairing gave no ratio, so a threshold was held against the history."""
-        paired = self.comparison and self.comparison.method is Method.PAIRED
-        return bool(self.alert and paired and self.verdict in (Verdict.NEW, Verdict.INCOMPARABLE))
+        if self.comparison is None or self.comparison.method is not Method.PAIRED:
+            return False
+        return self.alert and self.comparison.verdict in (Verdict.NEW, Verdict.INCOMPARABLE)
+
+    @property
+    def against_history(self) -> bool:
+        return self.alert_without_base or bool(self.comparison and self.comparison.method is Method.HISTORY)
 
     @property
     def _factor(self) -> float | None:
@@ -96,25 +89,42 @@ class Row:
     def importance(self) -> Importance:
         if self.status.failed:
             return Importance.FAILED
-        # A threshold below 100% raises alerts on gains too.
-        gained = (self._factor or 1) < 1
-        if (self.alert and not gained) or (self.verdict is Verdict.SLOWER and not self.muted):
-            return Importance.WORSE
         if self.muted or self.comparison is None:
             return Importance.OTHER
-        if self.verdict is Verdict.FASTER:
+        if self.verdict is Verdict.SLOWER or self.broken_limit or (self.alert and self._over_tolerance):
+            return Importance.WORSE
+        # A rule can ask for an alert on a gain.
+        if self.verdict is Verdict.FASTER or (self.alert and (self._factor or 1) < 1 / (1 + self._tolerance)):
             return Importance.BETTER
+        if likely := self._leaning:
+            return likely
         if (self.comparison.drift or 1) > 1:
             return Importance.DRIFTING
-        return _IMPORTANCE.get(self.comparison.verdict, Importance.OTHER)
+        return _IMPORTANCE.get(self.verdict, Importance.OTHER)
+
+    @property
+    def _over_tolerance(self) -> bool:
+        if self._factor is None:
+            return self.verdict is not Verdict.FASTER
+        return self.verdict not in (Verdict.SAME, Verdict.UNCHANGED) and self._factor > 1 + self._tolerance
+
+    @property
+    def _tolerance(self) -> float:
+        return self.result.tolerance if self.result else 0.0
+
+    @property
+    def _leaning(self) -> Importance | None:
+        comparison = self.comparison
+        if comparison is None or comparison.verdict is not Verdict.UNCLEAR:
+            return None
+        likely = leaning(comparison.ratio, comparison.low, comparison.high, self._tolerance)
+        # The level lags behind a step that an earlier commit made, which is not this one's doing.
+        stored = history_ratios(comparison, self.result)
+        return likely if all(leaning(ratio, None, None, 0) is likely for ratio in stored[1:]) else None
 
     @cached_property
-    def rank(self) -> tuple[Importance, bool, float]:
-        """Sorts the most important first: alerts before the rest, then large changes before small."""
-        importance, ratio = self.importance, self._factor
-        if importance not in (Importance.WORSE, Importance.BETTER):
-            return importance, False, 0.0
-        return importance, not self.alert, -abs(math.log(ratio)) if ratio and ratio > 0 else -math.inf
+    def rank(self) -> Rank:
+        return rank_of(self.importance, self._factor, alert=self.alert)
 
     @property
     def value(self) -> str:
@@ -133,6 +143,12 @@ class Row:
         return self._quantity(self.comparison.base_value) if self.comparison else ""
 
     @property
+    def values(self) -> str:
+        """`1.00 ms → 1.25 ms`, or the one value that there is."""
+        before = self.history_value if self.alert_without_base else self.base_value
+        return " → ".join(filter(None, (before, self.value)))
+
+    @property
     def history_value(self) -> str:
         return self._quantity(self.comparison.history_value) if self.comparison else ""
 
@@ -146,37 +162,59 @@ class Row:
     @property
     def drift(self) -> str:
         drift = self.comparison and self.comparison.drift
-        return self._change(drift) if drift else ""
+        return describe_change(drift, self._kind) if drift else ""
 
     @property
     def change(self) -> str:
         """`5.2% slower` where there is a change to speak of, or else the verdict's own word."""
-        if self.comparison is None:
-            return ""
-        changed = self.alert or self.verdict in (Verdict.SLOWER, Verdict.FASTER)
-        if not changed:
-            return self.comparison.verdict
-        if (factor := self._factor) is None:
-            return self._direction(worse=self.verdict is not Verdict.FASTER)
-        return self._change(factor)
+        if self.status is not Status.OK:
+            return self.status
+        if self.broken_limit:
+            moved = self.size and self.verdict in (Verdict.SLOWER, Verdict.FASTER)
+            return f"{self.size}, {self.broken_limit}" if moved else self.broken_limit
+        if not self._changed:
+            return self.verdict or ""
+        if self.importance in (Importance.LIKELY_WORSE, Importance.LIKELY_BETTER):
+            return f"likely {self.size}"
+        return self.size or direction(self._kind, worse=self.verdict is not Verdict.FASTER)
 
     @property
-    def ratio(self) -> str:
-        """With its interval, where it has one: `1.052 (1.041–1.063)`."""
+    def broken_limit(self) -> str:
+        if self.result is None or not self.result.breaks_limit:
+            return ""
+        side = "under" if self.result.better is Better.HIGHER else "over"
+        return f"{side} its limit of {self._quantity(self.result.limit)}"
+
+    @property
+    def size(self) -> str:
+        """Empty for a change from or to zero."""
+        return "" if self._factor is None else describe_change(self._factor, self._kind)
+
+    @property
+    def _changed(self) -> bool:
+        moved = self.verdict in (Verdict.SLOWER, Verdict.FASTER)
+        return moved or (self.importance.is_change and self.importance is not Importance.DRIFTING)
+
+    @property
+    def interval(self) -> str:
+        """How large the change may be."""
         comparison = self.comparison
-        if comparison is None or comparison.ratio is None:
+        if comparison is None or comparison.ratio is None or comparison.ratio == 1 or self.broken_limit:
             return ""
         if comparison.low is None or comparison.high is None:
-            return format_ratios(comparison.ratio)[0]
-        return "{} ({}–{})".format(*format_ratios(comparison.ratio, comparison.low, comparison.high))
+            return "" if self._changed else describe_change(comparison.ratio, self._kind)
+        bounds = (comparison.ratio, comparison.low, comparison.high)
+        return describe_interval(*bounds, self._kind, alone=not self._changed)
 
     @property
     def peak(self) -> str:
-        """`81% of memory peak`, `50% of compute peak` or `in cache`."""
+        """`81% of memory peak`, or `in cache` where the cache's ceiling is unknown."""
         place = roofline(self.result, self.run.peak) if self.result else None
         if place is None:
             return ""
-        return "in cache" if place.share is None else f"{format_percent(place.share)} of {place.bound} peak"
+        if place.share is None:
+            return "in cache" if place.bound is Bound.CACHE else ""
+        return f"{format_percent(place.share)} of {place.bound} peak"
 
     @property
     def rate(self) -> str:
@@ -201,17 +239,17 @@ class Row:
             return self.result.message or ""
         return (self.comparison and self.comparison.reason) or ""
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.result.notes if self.result else ()
+
     def _quantity(self, value: float | None) -> str:
         return "" if value is None or self.result is None else format_quantity(value, self.result.unit)
 
-    def _change(self, ratio: float) -> str:
-        return f"{format_change(ratio)} {self._direction(worse=ratio >= 1)}"
-
-    def _direction(self, *, worse: bool) -> str:
-        unit = self.result.unit if self.result else ""
-        if self.metric == TIME or unit == "s" or unit.endswith("/s"):
-            return "slower" if worse else "faster"
-        return "worse" if worse else "better"
+    @property
+    def _kind(self) -> str:
+        """The unit that decides between "slower" and "worse"."""
+        return "s" if self.metric == TIME or self.result is None else self.result.unit
 
 
 def rows_of(run: Run) -> list[Row]:
@@ -219,25 +257,3 @@ def rows_of(run: Run) -> list[Row]:
     comparisons = {comparison.key: comparison for comparison in run.comparisons}
     measured = [Row(run, *result.key, result, comparisons.pop(result.key, None)) for result in run.results]
     return measured + [Row(run, *key, None, comparison) for key, comparison in comparisons.items()]
-
-
-@dataclass(frozen=True)
-class Remark:
-    """A note or a reason, with the first few cases that it is about."""
-
-    text: str
-    names: list[str]
-    more: int
-
-
-def remarks_on(rows: Iterable[Row]) -> list[Remark]:
-    """Each sentence once. A failure's message is not among them, since it is shown in its own right."""
-    cases: dict[str, dict[str, None]] = defaultdict(dict)
-    for row in rows:
-        notes = row.result.notes if row.result else ()
-        for text in filter(None, ("" if row.status.failed else row.reason, *notes)):
-            cases[text][row.name] = None
-    return [
-        Remark(text, list(names)[:_NAMED_IN_A_REMARK], max(len(names) - _NAMED_IN_A_REMARK, 0))
-        for text, names in cases.items()
-    ]

@@ -7,6 +7,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from bench.report import changes, quantities, text
+from bench.report.explanations import cause_text, culprit_text
 
 FILTERS: dict[str, Callable[..., str]] = {
     "code": lambda value: text.code(text.clip(text.one_line(str(value)), 200)),
@@ -22,11 +23,14 @@ FILTERS: dict[str, Callable[..., str]] = {
 }
 """Those for users' text also bound its length, so that no one name or log can fill a comment."""
 
-_CELL_FILTERS: dict[str, Callable[..., str]] = {
+_OWN_FILTERS: dict[str, Callable[..., str]] = {
     "below": lambda markdown: f"<br><sub>{markdown.strip()}</sub>" if markdown.strip() else "",
     "unbroken": lambda value: FILTERS["prose"](value).replace(" ", "\u00a0"),
+    "gist": text.gist,
+    "age": quantities.format_age,
+    "cause": cause_text,
+    "culprit": culprit_text,
 }
-"""As macros, these took half the time of a long report."""
 
 
 @cache
@@ -34,5 +38,5 @@ def own_template(name: str) -> Template:
     environment = Environment(
         loader=PackageLoader("bench.report"), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= FILTERS | _CELL_FILTERS
+    environment.filters |= FILTERS | _OWN_FILTERS
     return environment.get_template(name)

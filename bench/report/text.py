@@ -7,7 +7,9 @@ from urllib.parse import quote
 
 # Controls, line separators, the marks that reorder a line, and halves of a surrogate pair.
 _HIDDEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-_PLAIN_WORD = re.compile(r"""[("']{0,2}[-+±]?[^\W_]+(?:[-+=/.,'(][^\W_]+)*[%×]?[)"']{0,2}[.,;:?]?|[-+=/×…]""")
+_PLAIN_WORD = re.compile(
+    r"""[("']{0,2}[-+±]?[^\W_]+(?:[-+=/.,'(][^\W_]+)*[%×]?[)"']{0,2}[.,;:?]?|[-+=/×…→·]"""
+)
 _LINKED_BY_GITHUB = re.compile(r"www\.|gh-\d", re.IGNORECASE)
 
 
@@ -27,6 +29,11 @@ def clip(text: str, limit: int) -> str:
         return text
     tail = limit // 3
     return f"{text[: limit - tail - 1]}…{text[len(text) - tail :]}"
+
+
+def gist(message: str) -> str:
+    """The start of a message, for a table's cell."""
+    return clip(message.strip().partition("\n")[0], 200)
 
 
 def code(text: str) -> str:

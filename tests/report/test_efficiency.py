@@ -25,6 +25,19 @@ def test_a_case_is_held_against_the_ceiling_that_bounds_it(work, place):
     assert roofline(Result(name="a", value=1, work=work), PEAK) == place
 
 
+@pytest.mark.parametrize(
+    ("work", "place"),
+    [
+        (Work(bytes=200, flops=100, footprint=64), Roofline(Bound.CACHE, 0.5)),
+        (Work(bytes=200, flops=900, footprint=64), Roofline(Bound.COMPUTE, 0.9)),
+        (Work(bytes=800, footprint=64), Roofline(Bound.CACHE)),
+        (Work(flops=1500), Roofline(Bound.COMPUTE)),
+    ],
+)
+def test_the_cache_has_its_own_ceiling_and_one_that_a_case_passes_gives_no_share(work, place):
+    assert roofline(Result(name="a", value=1, work=work), PEAK.replace(cache_bandwidth=400)) == place
+
+
 def test_there_is_no_share_of_an_unmeasured_ceiling():
     result = Result(name="a", value=1, work=Work(flops=50, double=True))
     assert roofline(result, None) is None

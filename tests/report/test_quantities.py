@@ -2,7 +2,9 @@ from datetime import timedelta
 
 import pytest
 
-from bench.report.changes import format_change
+from bench import model
+from bench.report.changes import describe_change, describe_interval, format_change
+from bench.report.devices import device_name
 from bench.report.quantities import format_age, format_quantity, sparkline
 
 
@@ -34,6 +36,37 @@ def test_quantities_take_the_prefix_that_suits_them(value, unit, text):
 )
 def test_a_change_reads_the_same_in_both_directions(ratio, text):
     assert format_change(ratio) == text
+
+
+@pytest.mark.parametrize(
+    ("figures", "unit", "change", "interval"),
+    [
+        ((0.8, 0.79, 0.81), "s", "25% faster", "23% to 27%"),
+        ((1 / 423, 1 / 430, 1 / 420), "B/s", "423× faster", "420× to 430×"),
+        ((1.6, 1.4, 1.8), "B", "1.60× worse", "1.40× to 1.80×"),
+        ((1.02, 1 / 1.02, 1.063), "s", "2.0% slower", "2.0% faster to 6.3% slower"),
+        ((1.0, 1.0, 1.0), "s", "no change", ""),
+    ],
+)
+def test_an_interval_is_in_the_words_of_its_change(figures, unit, change, interval):
+    assert (describe_change(figures[0], unit), describe_interval(*figures, unit)) == (change, interval)
+
+
+@pytest.mark.parametrize(
+    ("facts", "name"),
+    [
+        (
+            {"cpu": "EPYC", "device": "cpu-znver3-EPYC", "driver": "Portable Computing Language 6"},
+            "CPU (PoCL)",
+        ),
+        ({"device": "NVIDIA A100-SXM4-40GB"}, "NVIDIA A100"),
+        ({"cpu": "AMD EPYC 7763 64-Core Processor"}, "AMD EPYC 7763"),
+        ({"cpu": "Intel(R) Xeon(R) Platinum 8370C CPU @ 2.80GHz"}, "Intel Xeon Platinum 8370C"),
+        ({}, ""),
+    ],
+)
+def test_a_device_is_named_without_jargon(facts, name):
+    assert device_name(model.Testbed(facts=facts)) == name
 
 
 @pytest.mark.parametrize(("hours", "text"), [(-1, "just now"), (1.5, "1 hour ago"), (36 * 24, "36 days ago")])

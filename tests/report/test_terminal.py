@@ -4,12 +4,12 @@ import re
 from hypothesis import given
 from rich.console import Console
 
-from bench.model import Peak, Status, Work
+from bench.model import Culprit, Finding, FindingKind, Peak, Status, Work
 from bench.report.merge import Merged
 from bench.report.terminal import print_report
 from bench.report.text import lines, one_line
 from tests.support.awkward_text import awkward_text
-from tests.support.sample_runs import case, run_of
+from tests.support.sample_runs import POCL, UNCOALESCED, case, forecast, run_of
 
 SAXPY = case(
     "saxpy[n=1048576]",
@@ -36,7 +36,7 @@ def printed(*runs, width=80, terminal=False, encoding="utf-8", **options):
 def test_a_row_has_every_figure_on_one_line_of_a_log():
     [row] = [line for line in printed(run_of(SAXPY, peak=PEAK)).splitlines() if "saxpy" in line]
     assert re.split(r"\s{2,}", row.strip()) == [
-        *("saxpy[n=1048576]", "1.00 ms", "2.00 ms", "±5.0%", "2.00× slower", "2.00 (1.98–2.02)"),
+        *("saxpy[n=1048576]", "1.00 ms", "2.00 ms", "±5.0%", "2.00× slower", "1.98× to 2.02×"),
         *("10.0", "2.00", "50% of memory peak", "5.00×"),
     ]
 
@@ -73,6 +73,29 @@ def test_a_limit_keeps_the_rows_that_matter():
     text = printed(run_of(*(case(f"quiet{number}", "same", 1.0) for number in range(9)), SAXPY), limit=2)
     assert (text.count("saxpy"), text.count("quiet")) == (1, 1)
     assert "8 less important rows" in text
+
+
+def test_a_forecast_has_its_own_table_with_its_causes_and_any_disagreement():
+    slower = forecast("a", "slower", 4.2, gpu="a100", validated=False, causes=(UNCOALESCED,))
+    assert printed(run_of(forecasts=(slower,))).splitlines() == [
+        "Forecast for A100 (not measured, and its profile is not validated)",
+        "Benchmark  Forecast           Interval",
+        "a          about 4.2× slower  3.4× to 5.2×",
+        "",
+        "Why a changed, from the code as compiled for A100:",
+        "  k/transpose.cl:14 reads 32 sectors a request, was 4",
+    ]
+    both = run_of(case("a", "same", 1.0), forecasts=(slower,)).replace(testbed=POCL)
+    assert "disagree. a ran the same on CPU (PoCL), but is forecast to run slower on A100" in printed(both)
+
+
+def test_findings_start_with_their_place_as_a_compilers_do_and_culprits_follow():
+    finding = Finding(name="sum", kind=FindingKind.OUT_OF_BOUNDS, file="sum.cl", line=9, message="reads x[8]")
+    run = run_of(findings=(finding,), culprits=(Culprit(name="sum", commit="d" * 40, ratio=1.05),))
+    assert printed(run).splitlines() == [
+        "sum.cl:9: out-of-bounds access: reads x[8] (in sum)",
+        "sum became 5.0% slower in dddddddddddd",
+    ]
 
 
 def test_a_stream_that_cannot_show_our_signs_still_gets_the_table():

@@ -1,0 +1,175 @@
+"""What is said about benchmarks beside their figures. Those with the same story share it."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from bench.model import Cause, Culprit, Finding, Run, Verdict
+from bench.report.changes import describe_change, describe_interval
+from bench.report.devices import gpu_name
+from bench.report.forecasts import ForecastRow
+from bench.report.grid import Case, Device, Entry
+from bench.report.quantities import format_quantity
+
+_CAUSES_SHOWN = 3
+_DECIDED = (Verdict.SLOWER, Verdict.FASTER, Verdict.SAME)
+
+_Item = TypeVar("_Item")
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Why cases changed, as the model of one GPU counts it."""
+
+    names: list[str]
+    row: ForecastRow
+    causes: Sequence[Cause]
+    """Largest first."""
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    names: list[str]
+    cpu: Device
+    on_cpu: Verdict
+    gpu: Device
+    on_gpu: Verdict
+
+    @property
+    def story(self) -> str:
+        """What follows the names in a sentence."""
+        on_cpu, on_gpu = ("the same" if one is Verdict.SAME else one for one in (self.on_cpu, self.on_gpu))
+        forecast = f"{'are' if self.names[1:] else 'is'} forecast to run " if self.gpu.forecast else ""
+        return f"ran {on_cpu} on {self.cpu.name}, but {forecast}{on_gpu} on {self.gpu.qualified_name}"
+
+
+@dataclass(frozen=True)
+class Fault:
+    """One of the sanitiser's findings, in all the cases that show it."""
+
+    names: list[str]
+    finding: Finding
+    run: Run
+
+    @property
+    def new(self) -> bool:
+        return not (self.finding.in_base or self.finding.allowed)
+
+    @property
+    def kind(self) -> str:
+        return {
+            "out-of-bounds": "out-of-bounds access",
+            "uninitialised": "uninitialised read",
+            "divergent-barrier": "divergent barrier",
+        }.get(self.finding.kind, self.finding.kind)
+
+
+@dataclass(frozen=True)
+class Remark:
+    """A note or a reason."""
+
+    names: list[str]
+    text: str
+
+
+@dataclass(frozen=True)
+class Failure:
+    """One build error can fail many cases."""
+
+    names: list[str]
+    device: Device
+    entry: Entry
+
+
+def explanations(cases: Iterable[Case]) -> list[Explanation]:
+    def story(row: ForecastRow) -> Hashable:
+        causes = [(cause.file, cause.line, cause_text(cause)) for cause in _largest_causes(row)]
+        return row.gpu, tuple(causes), row.resource_changes
+
+    rows = [row for case in cases for row in case.forecasts if row.forecast.causes or row.resource_changes]
+    groups = _grouped((story(row), row.name, row) for row in rows)
+    return [Explanation(names, row, _largest_causes(row)) for names, row in groups]
+
+
+def _largest_causes(row: ForecastRow) -> list[Cause]:
+    return list(row.forecast.causes[:_CAUSES_SHOWN])
+
+
+def cause_text(cause: Cause) -> str:
+    """What follows the cause's place."""
+    head, base = format_quantity(cause.head, ""), format_quantity(cause.base, "")
+    return cause.message or f"{cause.kind}: {head}, was {base}"
+
+
+def culprit_text(culprit: Culprit) -> str:
+    """What stands between the case and the commit: `became 5.0% slower in`."""
+    rough = culprit.gpu is not None
+    change = describe_change(culprit.ratio, rough=rough)
+    if culprit.low is not None and culprit.high is not None:
+        interval = describe_interval(culprit.ratio, culprit.low, culprit.high, rough=rough)
+        change += f" ({interval})" if interval else ""
+    if culprit.gpu:
+        change = f"is forecast to have become about {change} on {gpu_name(culprit.gpu)}"
+    else:
+        change = f"became {change}"
+    return f"{change} in" if culprit.certain else f"{change}, perhaps in"
+
+
+def disagreements(cases: Iterable[Case]) -> list[Disagreement]:
+    found = ((pair, case.name, pair) for case in cases for pair in _disagreeing(case))
+    return [Disagreement(names, *pair) for names, pair in _grouped(found)]
+
+
+def _disagreeing(case: Case) -> Iterator[tuple[Device, Verdict, Device, Verdict]]:
+    """The first GPU that contradicts the first CPU. One is enough to make the point."""
+    verdicts = [
+        (device, entry.verdict)
+        for device, entry in case.main_entries()
+        if entry.verdict and entry.verdict in _DECIDED and not entry.muted
+    ]
+    for cpu, on_cpu in [pair for pair in verdicts if pair[0].is_cpu][:1]:
+        differing = [(gpu, on_gpu) for gpu, on_gpu in verdicts if gpu.is_gpu and on_gpu is not on_cpu]
+        yield from ((cpu, on_cpu, *other) for other in differing[:1])
+
+
+def faults(runs: Iterable[Run]) -> list[Fault]:
+    """The new ones first."""
+    found = (
+        ((each.file, each.line, each.kind, each.in_base, each.allowed), each.name, (each, run))
+        for run in runs
+        for each in run.findings
+    )
+    return sorted((Fault(names, *first) for names, first in _grouped(found)), key=lambda fault: not fault.new)
+
+
+def failures(cases: Iterable[Case]) -> list[Failure]:
+    found = (
+        ((device, entry.status, entry.reason), case.name, (device, entry))
+        for case in cases
+        for device, entry in case.entries()
+        if entry.status.failed
+    )
+    return [Failure(names, *first) for names, first in _grouped(found)]
+
+
+def remarks(entries: Iterable[Entry]) -> list[Remark]:
+    """A failure's message is not among them, since it is shown in its own right."""
+    found = ((text, entry.name, text) for entry in entries for text in _remarks_on(entry) if text)
+    return [Remark(names, text) for names, text in _grouped(found)]
+
+
+def _remarks_on(entry: Entry) -> tuple[str, ...]:
+    if isinstance(entry, ForecastRow):
+        return (entry.reason and f"{entry.gpu} forecast: {entry.reason}",)
+    return ("" if entry.status.failed else entry.reason, *entry.notes)
+
+
+def _grouped(items: Iterable[tuple[Hashable, str, _Item]]) -> list[tuple[list[str], _Item]]:
+    """For each key, the names that came with it and the first item."""
+    names: dict[Hashable, dict[str, None]] = defaultdict(dict)
+    first: dict[Hashable, _Item] = {}
+    for key, name, item in items:
+        names[key][name] = None
+        first.setdefault(key, item)
+    return [(list(names[key]), item) for key, item in first.items()]
