@@ -214,6 +214,15 @@ class Result(Record, frozen=True, kw_only=True):
         return self.work.flops / self.value if self.work and self.work.flops and self.value else None
 
 
+class MeanChange(Record, frozen=True, kw_only=True):
+    """The mean moved where the typical value did not, as when one run in four takes twice as long."""
+
+    verdict: Verdict
+    ratio: Finite
+    low: Finite
+    high: Finite
+
+
 class Comparison(Record, frozen=True, kw_only=True):
     """A verdict on one result. A ratio above 1 always means worse."""
 
@@ -229,6 +238,9 @@ class Comparison(Record, frozen=True, kw_only=True):
     """Each round's own ratio, for a paired verdict."""
     base_value: Finite | None = None
     """What the result was held against: the base side, the history's level or the old file."""
+    likely: Verdict | None = None
+    """For an `unclear` result that would be `slower` or `faster` if it were the suite's only one."""
+    mean: MeanChange | None = None
 
     history_value: Finite | None = None
     trend: tuple[Finite, ...] = ()

@@ -71,7 +71,9 @@ def _compare(result: Result, base: Result, risk: float) -> Comparison:
     values = like_values(result, base)
     assert values
     ratio, alike = worse_ratio(*values, result.better), result.statistic == base.statistic
-    if alike and min(len(result.samples), len(base.samples)) > 1:
+    if result.exact:
+        comparison = judge(result, Method.FILES, Evidence(ratio))
+    elif alike and min(len(result.samples), len(base.samples)) > 1:
         comparison = judge(result, Method.FILES, _evidence(result, base, ratio, risk))
     else:
         reason = "no samples to tell a change from noise" + ("" if alike else "; means compared")

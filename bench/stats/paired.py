@@ -7,7 +7,7 @@ import math
 from collections.abc import Sequence
 from statistics import fmean, median
 
-from bench.model import Better, Comparison, Method, Result, Verdict
+from bench.model import Better, Comparison, MeanChange, Method, Result, Verdict
 from bench.stats.ratios import same_band, storable, worse_ratio
 from bench.stats.trimmed import Estimate, trimmed_mean
 from bench.stats.verdict import FALSE_ALARM_RATE, Evidence, Interval, decide, judge
@@ -101,12 +101,13 @@ class PairedTest:
 
     def conclude(self, result: Result) -> Comparison:
         comparison = judge(result, Method.PAIRED, self._evidence)
-        if self._meets_zero:
+        if self._meets_zero or result.exact:
             return comparison
-        mean = self._mean_change
+        if (mean := self._mean_change) and mean.verdict is not comparison.verdict:
+            comparison = comparison.replace(mean=mean)
         if comparison.verdict is not self.verdict:
             ratio = math.exp(self._mean.centre)
-            doubt = f"the mean is {mean}" if mean else "the mean may have changed"
+            doubt = f"the mean is {mean.verdict}" if mean else "the mean may have changed"
             reason = f"the typical run is the same, but {doubt} (ratio {ratio:.2f})"
             comparison = comparison.replace(verdict=self.verdict, reason=reason)
         return comparison.replace(ratios=tuple(self._ratios))
@@ -157,12 +158,16 @@ class PairedTest:
         return trimmed_mean(self._mean_logs, share=0)
 
     @property
-    def _mean_change(self) -> Verdict | None:
+    def _mean_change(self) -> MeanChange | None:
         """Weighed once, at the end, with a false-alarm rate of its own."""
         ratio = math.exp(self._mean.centre)
-        alarm_interval = self._mean.ratio_interval(FALSE_ALARM_RATE / self.family)
+        interval, alarm_interval = map(
+            self._mean.ratio_interval, (INTERVAL_TAIL, FALSE_ALARM_RATE / self.family)
+        )
         verdict = decide(Evidence(ratio, None, alarm_interval), same_band(self._tolerance))
-        return None if verdict is Verdict.UNCLEAR else verdict
+        if verdict is Verdict.UNCLEAR:
+            return None
+        return MeanChange(verdict=verdict, ratio=ratio, low=interval.low, high=interval.high)
 
     @property
     def _mean_in_doubt(self) -> bool:

@@ -46,6 +46,9 @@ def decide(evidence: Evidence, tolerance: float) -> Verdict:
 
 def judge(result: Result, method: Method, evidence: Evidence) -> Comparison:
     """The verdict on a result, with the ratio and the interval that it rests on."""
+    if result.exact:
+        point = Interval(evidence.ratio, evidence.ratio)
+        evidence = Evidence(evidence.ratio, point, point)
     verdict, interval = decide(evidence, result.tolerance), evidence.interval
     reason = None if storable(evidence.ratio) else NO_RATIO
     likely = interval.direction(result.tolerance) if interval and verdict is Verdict.UNCLEAR else None
@@ -62,6 +65,7 @@ def judge(result: Result, method: Method, evidence: Evidence) -> Comparison:
         low=storable(interval.low) if interval else None,
         high=storable(interval.high) if interval else None,
         reason=reason,
+        likely=likely,
     )
 
 
