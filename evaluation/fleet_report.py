@@ -17,7 +17,7 @@ import click
 from bench.collector import collect_seldom
 from bench.document import to_document
 from bench.model import Commit, Comparison, Method, Peak, Result, Run, Shard, Testbed, Verdict, Work
-from bench.stats.history import WINDOW
+from bench.stats.expectation import WINDOW
 from evaluation.history_job import fill
 from evaluation.tables import Row, print_table
 from tests.support.fake_github import FakeGitHub

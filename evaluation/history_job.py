@@ -18,6 +18,7 @@ from pathlib import Path
 from bench import site
 from bench.collector import collect_seldom
 from bench.git.command import Remote
+from bench.history.baseline import compare_with_history
 from bench.history.branch import HistoryBranch
 from bench.history.files import Files, Memory
 from bench.history.place import Place, Publishing
@@ -25,7 +26,6 @@ from bench.history.store import History
 from bench.model import Run
 from bench.site.build import rebuild
 from bench.site.index import INDEX, decode_index
-from bench.stats.history import WINDOW, against_history
 from tests.support.git_server import GitServer
 from tests.support.repositories import commit
 from tests.support.workflow_job import Project
@@ -71,8 +71,7 @@ def job(url: str, run: Run, ancestors: Sequence[str] | None = None) -> Cost:
     collect_seldom()
     start = time.perf_counter()
     with open_branch(url) as branch:
-        window = branch.history.window(run.suite, run.testbed, ancestors, WINDOW)
-        branch.publish([against_history(run, window)], draw_charts)
+        branch.publish(compare_with_history(branch.history, [run], ancestors), draw_charts)
     seconds = time.perf_counter() - start
     # The process's own rusage would include that of the parent it was forked from.
     (own,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())

@@ -8,10 +8,10 @@ from tempfile import TemporaryDirectory
 from typing import Self
 
 from bench.errors import InputError
-from bench.git.clone import Clone
+from bench.git.clone import OFFLINE
 from bench.git.command import Git, GitError, Remote
 from bench.git.repository import Repository
-from bench.git.snapshots import OFFLINE
+from bench.git.working_copy import WorkingCopy
 from bench.model import Commit
 
 _HASH = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
@@ -31,8 +31,8 @@ class Checkout:
     @classmethod
     def find(cls, path: Path, remote: Remote | None = None) -> Self | None:
         """The checkout that holds a file or a folder."""
-        clone = Clone.around(path if path.is_dir() else path.parent)
-        return cls(clone.tree, remote) if clone else None
+        copy = WorkingCopy.around(path if path.is_dir() else path.parent)
+        return cls(copy.tree, remote) if copy else None
 
     def __enter__(self) -> Self:
         return self
@@ -63,10 +63,10 @@ class Checkout:
     @cached_property
     def _repository(self) -> Repository:
         scratch = Path(self._cleanup.enter_context(TemporaryDirectory(prefix="kernelwatch-git-")))
-        clone = Clone.around(self.root)
-        origin = clone.origin() if clone else None
+        copy = WorkingCopy.around(self.root)
+        origin = copy.origin() if copy else None
         remote = self._remote or (Remote(origin) if origin else None)
-        return Repository(clone, remote, remote, scratch, self._ask("--show-object-format") or "sha1")
+        return Repository(copy, remote, remote, scratch, self._ask("--show-object-format") or "sha1")
 
     def _ask(self, *question: str) -> str | None:
         with suppress(GitError):

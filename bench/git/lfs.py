@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from bench.git.clone import Clone
+from bench.git.working_copy import WorkingCopy
 
 logger = logging.getLogger(__name__)
 
@@ -14,13 +14,13 @@ _POINTER = re.compile(rb"version https://git-lfs\S+\r?\noid sha256:([0-9a-f]{64}
 _POINTER_BYTES = 1024
 
 
-def replace_pointers(folder: Path, paths: Iterable[str], clone: Clone) -> None:
+def replace_pointers(folder: Path, paths: Iterable[str], copy: WorkingCopy) -> None:
     for path in paths:
         oid = _pointed_to(folder / path)
         # Where the checkout has the bare pointer too, the two sides are alike as they are.
-        if not oid or oid == _pointed_to(clone.tree / path):
+        if not oid or oid == _pointed_to(copy.tree / path):
             continue
-        content = clone.shared / "lfs" / "objects" / oid[:2] / oid[2:4] / oid
+        content = copy.shared / "lfs" / "objects" / oid[:2] / oid[2:4] / oid
         if content.is_file():
             shutil.copyfile(content, folder / path)
         else:

@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from bench.git.clone import parse_config
+from bench.git.clone import Clone
 from bench.git.command import Remote
-from bench.git.snapshots import Snapshot
+from bench.git.working_copy import parse_config
 
 _GITLINK = re.compile(rb"160000 commit (\w+)\t(.*)", re.DOTALL)
 
@@ -22,13 +22,13 @@ class Submodule:
     """False for `update = none`, which git fetches only on request."""
 
 
-def list_submodules(snapshot: Snapshot, sha: str) -> list[Submodule]:
+def list_submodules(clone: Clone, sha: str) -> list[Submodule]:
     """Like git, this passes over a link that .gitmodules doesn't describe."""
-    if not snapshot.read("ls-tree", sha, "--", ".gitmodules"):
+    if not clone.ask("ls-tree", sha, "--", ".gitmodules"):
         return []
-    config = parse_config(snapshot.read("config", "--null", "--list", "--blob", f"{sha}:.gitmodules"))
+    config = parse_config(clone.ask("config", "--null", "--list", "--blob", f"{sha}:.gitmodules"))
     sections = {path: key.removesuffix(".path") for key, path in config.items() if key.endswith(".path")}
-    links = map(_GITLINK.fullmatch, snapshot.read("ls-tree", "-r", "-d", "-z", sha).split(b"\0"))
+    links = map(_GITLINK.fullmatch, clone.ask("ls-tree", "-r", "-d", "-z", sha).split(b"\0"))
     return [
         Submodule(
             name=section.removeprefix("submodule."),

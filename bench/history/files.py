@@ -1,6 +1,9 @@
 """A history's folder as a set of files, whether it lies on disk or in a git tree."""
 
+import os
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
@@ -41,12 +44,15 @@ class Folder:
     def write(self, path: str, content: bytes) -> None:
         target = self.root / path
         target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".{target.name}.draft")
+        draft = target.with_name(f".{target.name}.{os.getpid()}.draft")
         draft.write_bytes(content)
         draft.replace(target)
 
     def remove(self, path: str) -> None:
         (self.root / path).unlink(missing_ok=True)
+        with suppress(OSError):
+            for folder in Path(path).parents[:-1]:
+                (self.root / folder).rmdir()
 
 
 class Memory:
@@ -81,3 +87,16 @@ class Memory:
         if folder and not self._names.get(folder):
             self._list(folder)
         self._names.setdefault(folder, set()).add(name)
+
+
+class Staged(Memory, ABC):
+    """Stored files, with changes that stay in memory until all are complete."""
+
+    @abstractmethod
+    def oid(self, path: str) -> str | None:
+        """The id that git gives the file's content; None where there is no such file."""
+
+
+def paths_under(files: Files, folder: str) -> list[str]:
+    paths = (f"{folder}/{name}" for name in files.names(folder))
+    return [found for path in paths for found in paths_under(files, path) or [path]]

@@ -1,11 +1,13 @@
-"""Where format 1 keeps things. A run's path holds all that a look-up needs, so the listing is the index.
+"""Where format 1 keeps things. A run's path holds all that a look-up needs.
 
 The user's text enters a path only as a digest or a slug of letters and digits.
 """
 
 import hashlib
 import re
+from collections.abc import Iterable, Iterator
 from datetime import UTC
+from fractions import Fraction
 from typing import NamedTuple, Self
 
 from bench.model import Run
@@ -15,7 +17,11 @@ RUNS = "runs"
 ORIGINALS = "originals"
 ARCHIVE = "archive"
 DATA_JS = "data.js"
-IMMUTABLE_FOLDERS = (RUNS, ORIGINALS, ARCHIVE)
+REMOVED = "removed"
+INDEX = "baselines"
+CHARTS = "kernelwatch"
+PRIMARY_FOLDERS = (RUNS, ORIGINALS, ARCHIVE, REMOVED)
+"""Those that cannot be rebuilt."""
 
 ABSENT = "none"
 _ENTRY = re.compile(
@@ -36,6 +42,11 @@ class Entry(NamedTuple):
     shards: int
     path: str
 
+    @property
+    def weight(self) -> Fraction:
+        """The shards of one measurement count as one run."""
+        return Fraction(1, self.shards)
+
     @classmethod
     def parse(cls, path: str) -> Self | None:
         if not (match := _ENTRY.fullmatch(path)):
@@ -51,6 +62,23 @@ class Entry(NamedTuple):
             int(match["shards"] or 1),
             path,
         )
+
+
+def in_groups(entries: Iterable[Entry], runs: int) -> Iterator[list[Entry]]:
+    """Groups of this many runs, then the rest."""
+    group, weight = [], Fraction()
+    for entry in entries:
+        group.append(entry)
+        weight += entry.weight
+        if weight >= runs:
+            yield group
+            group, weight = [], Fraction()
+    if group:
+        yield group
+
+
+def ids_digest(ids: Iterable[str]) -> str:
+    return digest("".join(sorted(ids)).encode())[:16]
 
 
 def run_path(run: Run) -> str:

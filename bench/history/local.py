@@ -1,13 +1,13 @@
 """The history branch in the user's own repository, for workflows that push it themselves."""
 
 import os
-import shutil
 import sys
 from pathlib import Path
 
 from bench.errors import InputError
+from bench.git.clone import FETCH, Clone
 from bench.git.command import Git
-from bench.history.clone import Clone
+from bench.git.working_copy import WorkingCopy
 
 
 class LocalBranch:
@@ -19,47 +19,39 @@ class LocalBranch:
         self._git = Git(checkout)
 
     @property
+    def git_folder(self) -> Path | None:
+        copy = WorkingCopy.around(self.checkout) if (self.checkout / ".git").exists() else None
+        return copy.shared if copy else None
+
+    @property
     def shallow(self) -> bool:
         """Whether a commit may arrive without its past. A complete clone must stay complete."""
-        return not self._exists or (self._git_folder() / "shallow").exists()
+        return not (folder := self.git_folder) or (folder / "shallow").exists()
 
     def tip(self, *, or_tracking: bool) -> str | None:
         """The local branch's commit; failing that, if asked, the one that the user has fetched."""
-        if not self._exists:
+        if not self.git_folder:
             return None
         refs = [f"refs/heads/{self.branch}", *[f"refs/remotes/origin/{self.branch}"] * or_tracking]
         tips = self._git.tips(refs)
         return next((tips[ref] for ref in refs if ref in tips), None)
 
-    def lend_objects(self, clone: Clone) -> None:
-        if self._exists:
-            folder = self._git_folder()
-            (clone.folder / "objects/info/alternates").write_bytes(os.fsencode(folder / "objects") + b"\n")
-            if (folder / "shallow").exists():
-                shutil.copyfile(folder / "shallow", clone.folder / "shallow")
-
     def advance(self, clone: Clone, commit: str) -> None:
         """Move the branch to a commit of the private clone. The work tree changes only if it shows it."""
         owner = next(path for path in (self.checkout, *self.checkout.parents) if path.exists()).stat()
-        if not self._exists:
+        if not self.git_folder:
             self._create(clone.git.remote.url)
         checked_out = self._git.text("branch", "--show-current") == self.branch
         try:
-            options = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"]
-            self._git.run("fetch", *options, "--update-shallow", "--", str(clone.folder), commit)
+            self._git.run(
+                *FETCH, "--no-write-fetch-head", "--update-shallow", "--", str(clone.folder), commit
+            )
             if checked_out:
                 self._git.run("merge", "--quiet", "--ff-only", commit)
             else:
                 self._git.run("branch", "--force", "--no-track", "--", self.branch, commit)
         finally:
-            _hand_back(self.checkout if checked_out else self._git_folder(), owner)
-
-    @property
-    def _exists(self) -> bool:
-        return (self.checkout / ".git").exists()
-
-    def _git_folder(self) -> Path:
-        return (self.checkout / self._git.text("rev-parse", "--git-common-dir")).resolve()
+            _hand_back(self.checkout if checked_out else self.git_folder or self.checkout, owner)
 
     def _create(self, url: str) -> None:
         if self.checkout.exists():

@@ -27,6 +27,13 @@ def _write_parts(files: Files, path: str, packed: bytes) -> None:
         files.write(_part(path, start // MAX_FILE_BYTES), packed[start : start + MAX_FILE_BYTES])
 
 
+def remove_packed(files: Files, path: str) -> None:
+    folder, _, name = path.rpartition("/")
+    for other in files.names(folder):
+        if other == name or other.startswith(f"{name}."):
+            files.remove(f"{folder}/{other}")
+
+
 def read_packed(files: Files, paths: Iterable[str]) -> dict[str, bytes]:
     """The files that exist among `paths`, each with its parts joined, for `unpack`."""
     found = files.read(paths)

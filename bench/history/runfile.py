@@ -1,12 +1,13 @@
 """What a run file and the manifest hold."""
 
 import re
+from collections.abc import Set
 
 import msgspec
 
 from bench.compact_json import UNREADABLE, describe_fault, dump
 from bench.errors import InputError
-from bench.model import Method, Record, Result, Run, Verdict
+from bench.model import TIME, Method, Record, Result, Run, Verdict
 
 FORMAT = 1
 MAX_SAMPLES = 100
@@ -28,6 +29,9 @@ class Versioned(Record, frozen=True):
 class Manifest(Versioned, frozen=True):
     data_js: str | None = None
     """The git object id of the data.js whose every point is stored."""
+    runs: int = 0
+    ids: str | None = None
+    """The number and a digest of the runs, removed ones included, when this was written."""
 
 
 class _RunFile(Versioned, frozen=True):
@@ -81,6 +85,17 @@ def decode(content: bytes, origin: str) -> Run:
     if stored.format > FORMAT:
         raise NewerFormatError(origin, stored.format)
     return stored.run
+
+
+def without_series(content: bytes, keys: Set[tuple[str, str]]) -> bytes:
+    """A run file less these series. Fields that a later release has added stay."""
+    stored = msgspec.json.decode(content)
+    for section in ("results", "comparisons", "forecasts"):
+        if entries := stored["run"].get(section):
+            entries[:] = [
+                entry for entry in entries if (entry["name"], entry.get("metric", TIME)) not in keys
+            ]
+    return dump(stored)
 
 
 def check_format(content: bytes, origin: str) -> None:

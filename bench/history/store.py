@@ -1,17 +1,29 @@
 """A history: one immutable file for each run, and the look-ups that comparisons need."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
-from fractions import Fraction
+from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from functools import cached_property
+from typing import Any
 
 import msgspec
 
 from bench.compact_json import UNREADABLE, dump
-from bench.history.files import Files
-from bench.history.layout import ABSENT, MANIFEST, RUNS, Entry, branch_key, commit_key, readable_key, run_path
-from bench.history.packing import read_packed, unpack, write_packed
-from bench.history.runfile import FORMAT, Manifest, check_format, decode, encode, storable
+from bench.history import layout
+from bench.history.files import Files, paths_under
+from bench.history.index import FEWEST_RESULTS, Index
+from bench.history.layout import ABSENT, MANIFEST, REMOVED, Entry, branch_key, commit_key, readable_key
+from bench.history.packing import read_packed, remove_packed, unpack, write_packed
+from bench.history.runfile import (
+    FORMAT,
+    Manifest,
+    NewerFormatError,
+    Versioned,
+    check_format,
+    decode,
+    encode,
+    storable,
+    without_series,
+)
 from bench.model import UNKNOWN_FINGERPRINT, Run, Testbed
 
 log = logging.getLogger(__name__)
@@ -19,30 +31,70 @@ _FILES_PER_READ = 250
 
 
 class History:
-    """Raises NewerFormatError where a later release has written to `files`."""
+    """Raises NewerFormatError where a later release has written to `files`, and takes no change after it."""
 
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: Files, *, indexed: bool = True) -> None:
         self.files = files
         self.manifest = self._read_manifest()
+        self.index = Index(files, self.load)
+        self._indexed = indexed
         self._damaged: set[str] = set()
+        self._too_new: NewerFormatError | None = None
+        self._removed = set(files.names(REMOVED))
 
     def add(self, runs: Iterable[Run]) -> list[Run]:
         """Store the runs that are not stored yet, and give them as they were stored."""
-        added = []
+        if self._too_new:
+            raise self._too_new
+        added, large = [], set()
         for run in runs:
-            if run not in self and (entry := Entry.parse(run_path(run))):
+            entry = Entry.parse(layout.run_path(run))
+            if entry and run not in self and run.id not in self._removed:
                 added.append(storable(run))
                 write_packed(self.files, entry.path, encode(added[-1]))
                 self._entries[run.id] = entry
-        if added and not self.manifest:
-            self.write_manifest(Manifest(format=FORMAT))
+                if self._indexed and len(run.results) * entry.shards >= FEWEST_RESULTS:
+                    large.add((entry.stream, entry.fingerprint))
+        for machine in large:
+            self.index.update(
+                sorted(e for e in self._entries.values() if (e.stream, e.fingerprint) == machine)
+            )
+        if added:
+            self.update_manifest()
         return added
+
+    def remove(self, ids: Collection[str]) -> None:
+        """For good: a mark keeps each run from coming back from a backup, a data.js or a job's re-run."""
+        if not ids:
+            return
+        for run_id in ids:
+            self.files.write(f"{REMOVED}/{run_id}", dump(Versioned(FORMAT)) + b"\n")
+            self._removed.add(run_id)
+            if entry := self._entries.pop(run_id, None):
+                remove_packed(self.files, entry.path)
+                self.index.forget(entry)
+        for path in paths_under(self.files, layout.ORIGINALS):
+            if path.split("/")[-2] in ids:
+                self.files.remove(path)
+        self.update_manifest()
+
+    def remove_series(self, run: Run, keys: Set[tuple[str, str]]) -> None:
+        entry = self._entries[run.id]
+        content = unpack(read_packed(self.files, [entry.path])[entry.path])
+        remove_packed(self.files, entry.path)
+        write_packed(self.files, entry.path, without_series(content, keys))
+        self.index.forget(entry)
 
     def __contains__(self, run: Run) -> bool:
         return run.id in self._entries
 
     def count(self) -> int:
         return len(self._entries)
+
+    @property
+    def shrunk(self) -> bool:
+        """Whether run files were deleted since the manifest was written."""
+        return bool(self.manifest and len(self._entries) + len(self._removed) < self.manifest.runs)
 
     def runs(self) -> Iterator[Run]:
         """Every run, oldest first, a few in memory at a time."""
@@ -55,21 +107,17 @@ class History:
         ancestors: Sequence[str] | None,
         limit: int,
         branch: str | None = None,
-    ) -> list[Run]:
+    ) -> list[Entry]:
         """The `limit` nearest runs on this testbed or an unknown machine, oldest first.
 
         `ancestors` are commits, nearest first. Without them, the newest runs of `branch` serve.
-        The shards of one measurement count as one run.
         """
-        return list(self.load(self._nearest(suite, testbed, ancestors, limit, branch)[::-1]))
-
-    def prefetch(
-        self, runs: Iterable[Run], ancestors: Sequence[str] | None, limit: int, branch: str | None
-    ) -> None:
-        """Get the windows of many testbeds in one round trip."""
-        distinct = {(run.suite, run.testbed.id): run for run in runs}.values()
-        windows = (self._nearest(run.suite, run.testbed, ancestors, limit, branch) for run in distinct)
-        self.files.fetch({entry.path for window in windows for entry in window})
+        entries = [e for e in self._stream(suite, testbed.label) if _comparable(e, testbed)]
+        if ancestors is not None:
+            entries = _unplaced(entries, ancestors) + _by_ancestry(entries, ancestors)
+        elif branch:
+            entries = [e for e in entries if e.branch in (branch_key(branch), ABSENT)]
+        return next(layout.in_groups(reversed(entries), limit), [])[::-1]
 
     def newest_stored(self, suite: str, label: str, ancestors: Sequence[str]) -> str | None:
         """The first of `ancestors` that has a run, on whatever hardware."""
@@ -89,15 +137,20 @@ class History:
             for entry in batch:
                 try:
                     run = decode(unpack(packed.pop(entry.path, b"")), entry.path)
+                except NewerFormatError as error:
+                    self._too_new = error
+                    raise
                 except ValueError as error:
                     log.warning("Skipping the damaged run file %s: %s", entry.path, error)
                     self._damaged.add(entry.path)
                 else:
                     yield run
 
-    def write_manifest(self, manifest: Manifest) -> None:
-        self.manifest = manifest
-        self.files.write(MANIFEST, dump(manifest) + b"\n")
+    def update_manifest(self, **changes: Any) -> None:
+        ids = [*self._entries, *self._removed]
+        known = self.manifest or Manifest(FORMAT)
+        self.manifest = known.replace(runs=len(ids), ids=layout.ids_digest(ids), **changes)
+        self.files.write(MANIFEST, dump(self.manifest) + b"\n")
 
     def _read_manifest(self) -> Manifest | None:
         if (content := self.files.read([MANIFEST]).get(MANIFEST)) is None:
@@ -111,24 +164,12 @@ class History:
 
     @cached_property
     def _entries(self) -> dict[str, Entry]:
-        paths = [RUNS]
+        paths = [layout.RUNS]
         for _level in ("stream", "month", "file"):
             paths = [f"{path}/{name}" for path in paths for name in self.files.names(path)]
-        return {entry.id: entry for entry in map(Entry.parse, paths) if entry}
-
-    def _nearest(
-        self, suite: str, testbed: Testbed, ancestors: Sequence[str] | None, limit: int, branch: str | None
-    ) -> list[Entry]:
-        entries = [e for e in self._stream(suite, testbed.label) if _comparable(e, testbed)]
-        if ancestors is not None:
-            entries = _unplaced(entries, ancestors) + _by_ancestry(entries, ancestors)
-        elif branch:
-            entries = [e for e in entries if e.branch in (branch_key(branch), ABSENT)]
-        chosen, weight = [], Fraction()
-        while entries and weight < limit:
-            chosen.append(entries.pop())
-            weight += Fraction(1, chosen[-1].shards)
-        return chosen
+        return {
+            entry.id: entry for entry in map(Entry.parse, paths) if entry and entry.id not in self._removed
+        }
 
     def _stream(self, suite: str, label: str) -> list[Entry]:
         stream = readable_key(suite, label)

@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from bench.errors import InputError
-from bench.history.clone import FOLDER_MODE, Clone, Committer, TreeEntry, blob_id
-from bench.history.files import Memory
+from bench.git.clone import Clone, TreeEntry
+from bench.git.publishing import FOLDER_MODE, Committer, blob_id, write_commit
+from bench.history.files import Staged
 
 
-class Tree(Memory):
+class Tree(Staged):
     """`Files` that are fetched when they are read, and written to memory until `commit`."""
 
     def __init__(self, clone: Clone, parent: str | None, folder: str) -> None:
@@ -33,7 +34,7 @@ class Tree(Memory):
         return super().read(wanted) | {path: blobs[oid] for path, oid in oids.items()}
 
     def fetch(self, paths: Iterable[str]) -> None:
-        self.clone.download(self._in_git(paths).values())
+        self.clone.fetch_files(self._in_git(paths).values())
 
     def _in_git(self, paths: Iterable[str]) -> dict[str, str]:
         """The object of each path that exists, and whose content is not in memory."""
@@ -63,11 +64,11 @@ class Tree(Memory):
     def commit(self, by: Committer, message: str) -> str:
         if self.parent and self._prefix and not self.entries:
             self._check_folder(self.parent)
-        self.clone.download(
+        self.clone.fetch_files(
             [change.oid for change in self._changes.values() if isinstance(change, TreeEntry)]
         )
         changes = {self._prefix + path: change for path, change in self._changes.items()}
-        return self.clone.commit(self.parent, changes, by, message)
+        return write_commit(self.clone, self.parent, changes, by, message)
 
     # Git would silently replace a file with a folder of the same name, and the reverse.
 

@@ -33,8 +33,8 @@ def load_rules(path: Path | None, name: str | None = None) -> Rules:
 
     `name` is what messages call the file.
     """
-    if path is None and not (path := Path(DEFAULT_FILE)).is_file():
-        return Rules()
+    if path is None:
+        return load_rules(Path(DEFAULT_FILE)) if Path(DEFAULT_FILE).is_file() else Rules()
     file = load_settings(path, name or str(path))
     try:
         return Rules(tuple(_rule(file, number, rule) for number, rule in enumerate(file.suite.rules or ())))

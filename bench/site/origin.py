@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from bench.errors import InputError
-from bench.formats.datajs import parse_data_js
+from bench.formats.datajs import DataJs
 from bench.formats.files import read_limited
 from bench.history.files import Folder
 from bench.history.layout import DATA_JS
@@ -18,6 +18,6 @@ def repository_of(source: Path) -> str | None:
         if url := decode(INDEX, Folder(source).read([INDEX])).get("repository_url"):
             return str(url)
     with suppress(InputError):
-        document = parse_data_js(read_limited(source / DATA_JS if source.is_dir() else source), DATA_JS)
-        return str(document.get("repoUrl") or "") or None
+        content = read_limited(source / DATA_JS if source.is_dir() else source)
+        return DataJs.parse(content, DATA_JS).repository_url
     return None

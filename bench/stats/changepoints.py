@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from bench.model import DEFAULT_TOLERANCE
-from bench.stats.smoothing import Floats, running_median
+from bench.stats.noise import Floats, running_median
 
 _SHORTEST_LEVEL = 3
 _PENALTY = 4

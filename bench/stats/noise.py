@@ -1,127 +1,128 @@
-"""What a series' past says about its next value. Values are logarithms, and larger is worse.
+"""How far a series' next value may stray by chance. Values are logarithms, a row for each series.
 
-Benchmark noise has a tight core and a long tail, so a standard deviation misleads. The tail is modelled
-directly: past their upper quartile, the distances from the running median fall off exponentially.
+Benchmark noise has a tight core and a long tail, so a standard deviation misleads, and one series is too
+short to show its tail. So each series gives only its scale, and the suite gives the tail's shape.
+docs/method/history.md has the method; evaluation/history_constants.py shows what each constant buys.
 """
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
-from bench.stats.smoothing import Floats, running_median
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
 
 LEVEL_RUNS = 9
-_SHORT_HISTORY = 5
-_LONG_HISTORY = 20
-_LASTING_JUMP = 4
-_TAIL_SHARE = 0.25
-_COMMON_SHARE = 0.1
-_REACH_LIMIT = 3
-_FIRST_MARGIN = math.log(2)
-_BORROWED_SHARE = 0.25
-_BORROWED_LIMIT = 5
-_SUITE_RISK = 0.04
-_PAST_ALARMS = 0.15
-_INTERVAL_RISK = 0.05
+LASTING_JUMP = 4
+"""In usual changes from run to run: two values this far from the level are the new level."""
+SCALE_RANKS = 4
+"""A series' scale is the mean of its largest distances down to this rank."""
+BORROWED_RUNS = 70
+"""A series of n values may take the suite's scale, up to 1 + (this / n)² times its own."""
+NOISY_FACTOR = 2
+"""The most by which the scale of a series that is noisier than the suite is widened."""
+TAIL_POINTS = 3
+"""For each series, how many of the suite's largest distances show the tail's shape."""
+HEAVIEST_TAIL = 0.4
+LIGHTEST_TAIL = 0.1
+"""Bounds on the tail index, which is 1/3 for Student's t with 3 degrees of freedom."""
+PRIOR_POINTS = 5
+"""The heaviest tail is assumed with the weight of this many distances."""
+PAST_ALARMS = 0.05
+"""Margins are stretched until at most this share of the window's own runs lies outside them."""
+FIRST_MARGIN = math.log(2)
+"""Stands in for noise not yet seen, and fades as 1/n: one run vouches for nothing under 2×."""
+_FREAK_RUNS = 10
+"""From this many values on, a series' largest distance is taken for a freak."""
+_DRIFT_RUNS = 20
 _DRIFT_PARTS = 5
 
 
-@dataclass(frozen=True)
-class Forecast:
-    level: float
-    """Where the series stands now."""
-    spread: float
-    """Half the width of a 95% interval around the level."""
-    margin: float
-    """The distance from the level that is significant, corrected for the whole suite."""
-    creep: float
-    """The change over the window if it was gradual, else 0."""
+def running_median(values: Floats, width: int) -> Floats:
+    """The median of the `width` (odd) values around each one: it follows a step and ignores a spike."""
+    half = width // 2
+    padded = np.pad(values, [(0, 0)] * (values.ndim - 1) + [(half, half)], mode="reflect")
+    return np.sort(sliding_window_view(padded, width, axis=-1))[..., half]
 
 
-def forecast(histories: Sequence[Sequence[float]], family: int) -> list[Forecast]:
-    """A forecast for each history, oldest value first. `family` series share the suite's risk."""
-    if not histories:
-        return []
-    runs = np.array([len(history) for history in histories])
-    level, core, tail, creep = np.empty((4, len(runs)))
-    distances = np.zeros((len(runs), runs.max()))
-    by_length = {length: np.flatnonzero(runs == length) for length in set(runs.tolist())}
-    for length, rows in by_length.items():
-        values = np.array([histories[row] for row in rows.tolist()])
-        distances[rows, -length:] = np.abs(values - running_median(values, LEVEL_RUNS))
-        level[rows], creep[rows] = _level(values), _creep(values)
-    # A jump that some of the suite makes in most runs is a second mode, also where it has been rare so far.
-    commonplace = float(np.median(np.quantile(distances, 1 - _COMMON_SHARE, axis=0)))
-    for length, rows in by_length.items():
-        core[rows], tail[rows] = _core_and_tail(distances[rows, -length:], commonplace)
-    tail = _borrow(tail)
-    least = np.where(runs < _LONG_HISTORY, commonplace, 0)
-    # A second mode looks like a long tail, but it ends.
-    reach = np.where(runs >= _LONG_HISTORY, _REACH_LIMIT * distances.max(axis=1), np.inf)
-
-    def exceeded_with(risk: float) -> Floats:
-        modelled = np.clip(core + tail * math.log(_TAIL_SHARE / risk), least, reach)
-        # A short history has not shown its noise yet: one run vouches for nothing under 2×.
-        distance: Floats = modelled + _FIRST_MARGIN / runs
-        return distance
-
-    margin = exceeded_with(_SUITE_RISK / family)
-    margin *= _stretch(distances / margin[:, None])
-    table = np.column_stack([level, exceeded_with(_INTERVAL_RISK), margin, creep])
-    return [Forecast(*row) for row in table.tolist()]
+def by_length(past: Floats) -> Iterator[tuple[NDArray[np.intp], Floats]]:
+    """The numbers of the rows that are equally long, and their values. Short rows begin with NaN."""
+    lengths = np.count_nonzero(~np.isnan(past), axis=1)
+    for length in np.unique(lengths).tolist():
+        rows = np.flatnonzero(lengths == length)
+        yield rows, past[rows, -length:]
 
 
-def _level(values: Floats) -> Floats:
+def levels(values: Floats) -> Floats:
     """The recent median; but two runs in a row that are far from it are a step, and the new level."""
     steady: Floats = np.median(values[:, -LEVEL_RUNS:], axis=1)
     if values.shape[1] < 3:
         return steady
     latest = np.median(values[:, -3:], axis=1)
     usual_jump = np.median(np.abs(np.diff(values)), axis=1)
-    return np.where(np.abs(latest - steady) > _LASTING_JUMP * usual_jump, latest, steady)
+    return np.where(np.abs(latest - steady) > LASTING_JUMP * usual_jump, latest, steady)
 
 
-def _core_and_tail(distances: Floats, commonplace: float) -> tuple[Floats, Floats]:
-    """The distance that three runs in four stay within, and the mean excess of the others."""
-    runs = distances.shape[1]
-    if runs < 3:
-        return np.zeros(len(distances)), np.zeros(len(distances))
-    ranked = np.sort(distances)
-    if runs >= _SHORT_HISTORY:
-        # One freak run must not blind the series for as long as it stays in the window.
-        ranked[:, -1] = np.clip(commonplace, ranked[:, -2], ranked[:, -1])
-    in_tail = max(2, int(runs * _TAIL_SHARE))
-    core = ranked[:, -in_tail - 1]
-    return core, (ranked[:, -in_tail:] - core[:, None]).mean(axis=1)
-
-
-def _stretch(past: Floats) -> float:
-    """The factor on all margins that most past runs stayed within, given distances in margins.
-
-    A large suite reaches further into its tails than any model of one series can see.
-    """
-    if past.shape[1] < _SHORT_HISTORY:
-        return 1.0
-    return max(1.0, float(np.quantile(past.max(axis=0), 1 - _PAST_ALARMS, method="lower")))
-
-
-def _borrow(tails: Floats) -> Floats:
-    """Move each tail towards the suite's: the runner's hiccups may not have hit a quiet series yet."""
-    if not tails.any():
-        return tails
-    typical = np.minimum(np.median(tails[tails > 0]), _BORROWED_LIMIT * tails)
-    blended: Floats = (1 - _BORROWED_SHARE) * tails + _BORROWED_SHARE * typical
-    return blended
-
-
-def _creep(values: Floats) -> Floats:
+def drifts(values: Floats) -> Floats:
     """The change from the window's first part to its last, where all parts agree and none has half of it."""
-    if values.shape[1] < _LONG_HISTORY:
+    if values.shape[1] < _DRIFT_RUNS:
         return np.zeros(len(values))
     parts = np.array_split(values, _DRIFT_PARTS, axis=1)
     rises = np.diff([np.median(part, axis=1) for part in parts], axis=0)
     total = rises.sum(axis=0)
     gradual = ((rises * total > 0) & (np.abs(rises) < np.abs(total) / 2)).all(axis=0)
     return np.where(gradual, total, 0.0)
+
+
+def margins(past: Floats, typical: Flags, risks: Sequence[float]) -> Floats:
+    """For each risk, a row of the distances from its level that each series exceeds with that chance.
+
+    Only the `typical` series teach the others. The first risk is that of an alarm, and is the smallest.
+    """
+    runs = np.count_nonzero(~np.isnan(past), axis=1)
+    distances, own = np.zeros(past.shape), np.zeros(len(past))
+    for rows, values in by_length(past):
+        own_distances = np.abs(values - running_median(values, LEVEL_RUNS))
+        distances[rows, -values.shape[1] :] = own_distances
+        own[rows] = _own_scales(own_distances)
+
+    found = np.tile(FIRST_MARGIN / runs, (len(risks), 1))
+    if own.any():
+        teachers = (own > 0) & typical if own[typical].any() else own > 0
+        scales = _shared_scales(own, float(np.median(own[teachers])), runs)
+        standard = (distances[teachers] / scales[teachers, None]).ravel()
+        found += np.outer(_quantiles(standard, int(runs[teachers].sum()), int(teachers.sum()), risks), scales)
+    if typical.any():
+        worst = (distances[typical] / found[0, typical, None]).max(axis=0)
+        found[0] *= max(1.0, float(np.quantile(worst, 1 - PAST_ALARMS, method="lower")))
+    return found
+
+
+def _own_scales(distances: Floats) -> Floats:
+    runs = distances.shape[1]
+    largest = np.sort(distances)[:, ::-1]
+    # One freak run must not blind the series for as long as it stays in the window.
+    ranks = slice(1, max(2, min(SCALE_RANKS, runs // 4))) if runs >= _FREAK_RUNS else slice(2)
+    scales: Floats = largest[:, ranks].mean(axis=1)
+    return scales
+
+
+def _shared_scales(own: Floats, usual: float, runs: NDArray[np.intp]) -> Floats:
+    """The runner's hiccups may not have hit a quiet series yet, and a noisy one has the longest tail."""
+    borrowed = np.minimum(usual, own * (1 + (BORROWED_RUNS / runs) ** 2))
+    scales: Floats = np.maximum(own, borrowed) * np.clip(own / usual, 1, NOISY_FACTOR)
+    return scales
+
+
+def _quantiles(distances: Floats, count: int, series: int, risks: Sequence[float]) -> list[float]:
+    """What one of `count` distances exceeds with each risk: Weissman's estimate, from Hill's tail index."""
+    ranked = np.sort(distances[distances > 0])[::-1]
+    points = min(max(2, min(TAIL_POINTS * series, count // 4)), len(ranked) - 1)
+    threshold = float(ranked[points])
+    excess = float(np.log(ranked[:points] / threshold).sum())
+    index = (excess + PRIOR_POINTS * HEAVIEST_TAIL) / (points + PRIOR_POINTS)
+    index = min(max(index, LIGHTEST_TAIL), HEAVIEST_TAIL)
+    return [threshold * (max(points, 1) / count / risk) ** index for risk in risks]

@@ -1,12 +1,15 @@
 """What the action would have said of each stored run, knowing only the runs before it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from bench.limits import MAX_ANCESTORS
 from bench.model import UNKNOWN_FINGERPRINT, Method, Run
 from bench.stats.alerts import Thresholds, raise_alerts
-from bench.stats.history import WINDOW, against_history
+from bench.stats.expectation import WINDOW
+from bench.stats.history import shards_against_history
+from bench.stats.window import Summary, Traits
 
 
 def replay(runs: Iterable[Run], thresholds: Thresholds) -> Iterator[Run]:
@@ -15,19 +18,16 @@ def replay(runs: Iterable[Run], thresholds: Thresholds) -> Iterator[Run]:
     for run in runs:
         lineage = lineages[run.suite, run.testbed.label]
         lineage.place(run)
-        ancestors = list(lineage.ancestors(run))
-        window = _window(run, ancestors)
+        machines = (run.testbed.fingerprint, UNKNOWN_FINGERPRINT)
+        nearest = (old for old in lineage.ancestors(run) if old.run.testbed.fingerprint in machines)
+        window = list(islice(nearest, WINDOW * (run.shard.total if run.shard else 1)))[::-1]
         paired = tuple(comparison for comparison in run.comparisons if comparison.method is Method.PAIRED)
-        unjudged = run.replace(comparisons=paired)
-        yield raise_alerts(against_history(unjudged, window, other_hardware=bool(ancestors)), thresholds)
+        other_hardware = any(lineage.ancestors(run))
+        [judged] = shards_against_history(
+            [run.replace(comparisons=paired)], window, other_hardware=other_hardware, repeated=False
+        )
+        yield raise_alerts(judged, thresholds)
         lineage.add(run)
-
-
-def _window(run: Run, ancestors: Sequence[Run]) -> list[Run]:
-    """The runs that the stored history would hand the action, oldest first."""
-    machines = (run.testbed.fingerprint, UNKNOWN_FINGERPRINT)
-    nearest = [old for old in ancestors if old.testbed.fingerprint in machines]
-    return nearest[: WINDOW * (run.shard.total if run.shard else 1)][::-1]
 
 
 def _key(run: Run) -> str:
@@ -38,7 +38,8 @@ class _Lineage:
     """The runs of one suite and label so far, with each commit linked to the stored one before it."""
 
     def __init__(self) -> None:
-        self._runs: defaultdict[str, list[Run]] = defaultdict(list)
+        self._runs: defaultdict[str, list[Summary]] = defaultdict(list)
+        self._traits: dict[tuple[Traits, ...], tuple[Traits, ...]] = {}
         self._previous: dict[str, str | None] = {}
         self._tips: dict[str | None, str] = {}
 
@@ -52,9 +53,11 @@ class _Lineage:
             self._tips[run.branch] = key
 
     def add(self, run: Run) -> None:
-        self._runs[_key(run)].append(run)
+        summary = Summary.of(run)
+        shared = self._traits.setdefault(summary.traits, summary.traits)
+        self._runs[_key(run)].append(summary._replace(traits=shared))
 
-    def ancestors(self, run: Run) -> Iterator[Run]:
+    def ancestors(self, run: Run) -> Iterator[Summary]:
         """The runs of this commit and of those before it, newest first."""
         key: str | None = _key(run)
         for _ in range(MAX_ANCESTORS):

@@ -1,87 +1,47 @@
 """The stored values that a result may be held against."""
 
-import math
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, TypeVar
 
-from bench.model import WORKLOAD_CHANGED, Better, Result, Run
-from bench.stats.noise import LEVEL_RUNS
+import numpy as np
 
-Stored = Mapping[tuple[str, str], Sequence[Result]]
+from bench.model import Better, Result, Run
+from bench.stats.expectation import WINDOW
+from bench.stats.noise import LEVEL_RUNS, Floats
+from bench.stats.verdict import obstacle, same_workload
+from bench.stats.window import Traits, Window
 
 # A harness's single figure is the mean of one repetition.
 _MEANS = ("mean", "reported")
+_Earlier = TypeVar("_Earlier", Result, Traits)
 
 
-@dataclass(frozen=True)
-class Series:
+class Series(NamedTuple):
     """A result's value beside the like values that came before it, oldest first."""
 
     result: Result
     value: float
-    past: Sequence[float]
-    statistic: str
-
-    @cached_property
-    def _unit(self) -> float | None:
-        """None where logarithms exist; else the largest size, so that differences are still relative."""
-        values = [*self.past, self.value]
-        if min(values) > 0:
-            return None
-        return max(map(abs, values)) or 1.0
-
-    @property
-    def logarithmic(self) -> bool:
-        return self._unit is None
-
-    @property
-    def _sign(self) -> int:
-        return -1 if self.result.better is Better.HIGHER else 1
-
-    def scores(self, values: Sequence[float]) -> list[float]:
-        """Values on the scale of the statistics: differences are relative, and larger is worse."""
-        sign, unit = self._sign, self._unit
-        return [sign * (math.log(value) if unit is None else value / unit) for value in values]
-
-    def value_at(self, score: float) -> float:
-        value = math.exp(self._sign * score) if self._unit is None else self._sign * score * self._unit
-        # Without the rounding, a ratio of exactly 2 could pass a threshold of 200%.
-        return float(f"{value:.13g}")
+    past: Floats
 
 
-def index_results(window: Iterable[Run]) -> Stored:
-    """The results that have a value, by name and metric, oldest first."""
-    stored = defaultdict(list)
-    for run in window:
-        for result in run.results:
-            if result.value is not None:
-                stored[result.name, result.metric].append(result)
-    return stored
+def like_series(result: Result, window: Window) -> Series | str | None:
+    """The stored values that measured the same thing in the same way, or why none did. None for a new one."""
+    former = (result.renamed_from or result.name, result.metric)
+    renamed = former != result.key and former in window
+    if not renamed and (past := window.values_if_alike(result)) is not None:
+        return Series(result, result.value or 0.0, past[-WINDOW:]) if len(past) else None
 
-
-def earlier_results(result: Result, stored: Stored) -> list[Result]:
-    """The result's own history, after that of the name which it had before."""
-    own = list(stored.get(result.key, ()))
-    if result.renamed_from in (None, result.name):
-        return own
-    return [*stored.get((str(result.renamed_from), result.metric), ()), *own]
-
-
-def like_series(result: Result, earlier: Sequence[Result]) -> Series | str:
-    """The part of `earlier` that measured the same thing in the same way, or why no part did."""
-    earlier = _since_workload_changed(earlier, result.workload)
+    earlier = [*(window.results(former) if renamed else ()), *window.results(result.key)][-WINDOW:]
     if not earlier:
-        return WORKLOAD_CHANGED
-    alike = [old for old in earlier if old.unit == result.unit]
+        return None
+    alike = [old for old in _since_workload_changed(earlier, result) if not obstacle(result, old)]
     if not alike:
-        return f"unit changed from {earlier[-1].unit} to {result.unit}"
-
-    statistic = shared_statistic([(one.statistic, one.mean is not None) for one in (*alike, result)])
-    if not (past := _values(alike, statistic)):
-        return f"statistic changed from {alike[-1].statistic} to {result.statistic}"
-    return Series(result, _values([result], statistic)[0], past, statistic)
+        return obstacle(result, earlier[-1])
+    points = (*alike, result)
+    statistic = shared_statistic([(one.statistic, one.mean is not None) for one in points])
+    values = (value_as(statistic, one.statistic, one.value, one.mean) for one in points)
+    *before, value = (value for value in values if value is not None)
+    return Series(result, value, np.array(before, dtype=float))
 
 
 def shared_statistic(points: Sequence[tuple[str, bool]]) -> str:
@@ -107,11 +67,7 @@ def value_as(wanted: str, statistic: str, value: float | None, mean: float | Non
     return value if statistic == wanted else None
 
 
-def mean_of(result: Result) -> float | None:
-    return result.value if result.statistic in _MEANS else result.mean
-
-
-def removed_from(run: Run, earlier: Iterable[Result]) -> list[Result]:
+def removed_from(run: Run, earlier: Iterable[_Earlier]) -> list[_Earlier]:
     """Those of `earlier` that the run no longer has. A part of a suite cannot tell."""
     if run.partial or run.shard:
         return []
@@ -124,14 +80,6 @@ def removed_from(run: Run, earlier: Iterable[Result]) -> list[Result]:
     return [old for old in judged if old.key not in present and old.name not in excused]
 
 
-def _since_workload_changed(earlier: Sequence[Result], workload: str | None) -> Sequence[Result]:
-    if workload is not None:
-        for index in reversed(range(len(earlier))):
-            if earlier[index].workload not in (workload, None):
-                return earlier[index + 1 :]
-    return earlier
-
-
-def _values(results: Iterable[Result], statistic: str) -> list[float]:
-    values = (value_as(statistic, result.statistic, result.value, result.mean) for result in results)
-    return [value for value in values if value is not None]
+def _since_workload_changed(earlier: Sequence[Result], result: Result) -> Sequence[Result]:
+    changes = (at for at, old in enumerate(earlier, 1) if not same_workload(result.workload, old.workload))
+    return earlier[max(changes, default=0) :]

@@ -4,7 +4,7 @@ import pytest
 
 from bench.errors import InputError
 from bench.formats import read_runs
-from bench.formats.datajs import PREFIX, read_data_js, render_data_js
+from bench.formats.datajs import PREFIX, DataJs, read_data_js
 from bench.model import Commit, Result, Run
 from bench.stats.history import against_history
 from tests.support.result_files import SAMPLES
@@ -25,10 +25,15 @@ def imported(*entries):
     )
 
 
-def rendered(run, **options):
-    run = run.replace(commit=Commit(sha="f" * 40))
-    [entries] = json.loads(render_data_js([run], URL, plain=True, **options))["entries"].values()
-    return [(point["name"], point["value"], point["unit"]) for point in entries[0]["benches"]]
+def exported(run, earlier=()):
+    file = DataJs({"entries": {"Benchmark": list(earlier)}})
+    file.append([run], URL)
+    return bytes(file)
+
+
+def rendered(run, earlier=()):
+    entries = json.loads(exported(run.replace(commit=Commit(sha="f" * 40)), earlier))["entries"]["Benchmark"]
+    return [(point["name"], point["value"], point["unit"]) for point in entries[-1]["benches"]]
 
 
 def stored_by_the_old_tool(sample):
@@ -117,14 +122,14 @@ def test_the_export_of_go_has_a_chart_for_the_line_and_one_for_each_metric():
 
 def test_an_exported_point_takes_the_unit_of_its_chart():
     run = Run(tool="catch2", results=(Result(name="a", value=1.1e-6, statistic="mean", printed_unit="us"),))
-    assert rendered(run, continuing={"Benchmark": [entry("catch2", ("a", 990, "ns"))]}) == [("a", 1100, "ns")]
+    assert rendered(run, [entry("catch2", ("a", 990, "ns"))]) == [("a", 1100, "ns")]
 
 
 def test_our_own_runs_export_and_are_recognised_when_imported_again():
     results = [Result(name="saxpy", value=0.5), Result(name="saxpy", metric="wall", value=0.75)]
     run = Run(commit=Commit(sha="f" * 40), results=tuple(results))
     assert rendered(run) == [("saxpy", 0.5, "s"), ("saxpy - wall", 0.75, "s")]
-    assert [again.id for again in read_data_js(render_data_js([run], URL), "data.js")] == [run.id]
+    assert [again.id for again in read_data_js(exported(run), "data.js")] == [run.id]
 
 
 def test_no_point_is_dropped():

@@ -9,7 +9,7 @@ import pytest
 
 from bench.errors import InputError
 from bench.formats import read_runs
-from bench.formats.datajs import PREFIX, read_data_js, render_data_js
+from bench.formats.datajs import PREFIX, DataJs, read_data_js
 from tests.support.result_files import read_results, values
 
 SECONDS = {"s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
@@ -163,5 +163,6 @@ def test_every_point_of_a_history_is_imported_and_exported_again(real_data, proj
     assert Counter(run.suite for run in runs) == {
         suite: len(its) for suite, its in load(path)["entries"].items()
     }
-    exported = points(json.loads(render_data_js(runs, "", plain=True)))
+    (file := DataJs()).append(runs, "")
+    exported = points(json.loads(bytes(file)))
     assert {key: exported[key] for key in stored} == close(stored)

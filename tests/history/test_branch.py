@@ -6,7 +6,7 @@ import pytest
 from bench import model
 from bench.errors import InputError
 from bench.git.command import GitDeniedError, GitTransientError, Remote
-from bench.history.clone import PushRefusedError
+from bench.git.publishing import PushRefusedError
 from bench.history.place import Place
 from bench.history.runfile import NewerFormatError
 from tests.support.git_server import DROP, DROP_REPLY

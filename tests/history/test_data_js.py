@@ -6,7 +6,7 @@ import pytest
 from bench import model
 from bench.errors import InputError
 from bench.formats.datajs import PREFIX
-from bench.history import datajs
+from bench.history import export
 from bench.history.external import ExternalHistory
 from bench.model import Result, Status
 from tests.support.stored_runs import data_js, old_entry, run_at, sha
@@ -59,7 +59,7 @@ def test_points_that_the_old_tool_adds_later_are_taken_in(server, publish, store
 
 
 def test_the_export_keeps_each_suites_newest_within_the_cap(server, publish, stored, monkeypatch):
-    monkeypatch.setattr(datajs, "MAX_FILE_BYTES", 3000)
+    monkeypatch.setattr(export, "MAX_FILE_BYTES", 3000)
     server.commit({PATH: data_js([old_entry(number) for number in range(30)])})
     publish(run_at(0, suite="Rare"), run_at(30))
     entries = exported(server)["entries"]

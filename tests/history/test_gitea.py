@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from bench.git.command import GitDeniedError, Remote
+from bench.git.publishing import PushRefusedError
 from bench.history.branch import HistoryBranch
-from bench.history.clone import PushRefusedError
 from bench.history.place import Place, Publishing
 from tests.support.gitea import serve_gitea
 from tests.support.stored_runs import run_at

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from bench import model
 from bench.history import packing
 from bench.history.files import Folder, Memory
-from bench.history.layout import run_path
+from bench.history.layout import commit_key, run_path
 from bench.history.runfile import NewerFormatError
 from bench.history.store import History
 from bench.model import Better, Commit, Comparison, Method, Result, Run, Shard, Status, Verdict
@@ -53,7 +53,8 @@ def history_of(*runs):
 
 
 def numbers_of(window):
-    return [int(run.commit.subject.split()[1]) for run in window]
+    numbers = {commit_key(sha(number)): number for number in range(10)}
+    return [numbers[entry.commit] for entry in window]
 
 
 @given(st.lists(runs, max_size=4, unique_by=lambda run: run.id))
@@ -66,7 +67,10 @@ def test_what_is_stored_loads_the_same_once_and_oldest_first(runs):
 @given(runs)
 def test_a_run_is_found_by_its_commit_under_a_path_that_pages_serves(run):
     assert all(re.fullmatch(r"[a-z0-9][\w.-]{0,150}", part, re.ASCII) for part in run_path(run).split("/"))
-    assert history_of(run).window(run.suite, run.testbed, run.commit and [run.commit.sha], 1) == [run]
+    history = history_of(run)
+    assert list(history.load(history.window(run.suite, run.testbed, run.commit and [run.commit.sha], 1))) == [
+        run
+    ]
 
 
 def test_names_that_differ_only_in_case_or_signs_are_different_streams():
@@ -107,14 +111,15 @@ def test_the_shards_of_a_commit_count_as_one_run():
     assert numbers_of(history_of(*shards).window("Benchmark", UNKNOWN, None, 2)) == [2, 2, 2, 3, 3, 3]
 
 
-def test_paired_verdicts_are_kept_and_those_from_history_are_not():
+def test_paired_verdicts_and_changes_are_kept_and_other_verdicts_are_not():
     paired = Comparison(name="a", method=Method.PAIRED, verdict=Verdict.SLOWER, ratio=1.1)
     judged = [
         paired.replace(trend=(1.0,)),
         Comparison(name="b", method=Method.HISTORY, verdict=Verdict.NEW),
+        change := Comparison(name="c", method=Method.HISTORY, verdict=Verdict.FASTER, ratio=0.5),
     ]
     (run,) = history_of(run_at(1, comparisons=tuple(judged), base=Commit(sha=sha(0)))).runs()
-    assert (run.comparisons, run.base.sha) == ((paired,), sha(0))
+    assert (run.comparisons, run.base.sha) == ((paired, change), sha(0))
 
 
 def test_e_mail_addresses_stay_out():
@@ -158,7 +163,8 @@ def test_a_damaged_file_is_skipped_with_one_warning_and_left_alone(damage, caplo
     damaged = damage(history.files.contents[run_path(bad)])
     history.files.write(run_path(bad), damaged)
     history.add([bad])
-    assert list(history.runs()) == history.window("Benchmark", UNKNOWN, None, 9) == [good]
+    assert list(history.runs()) == [good]
+    assert list(history.index.summaries(history.window("Benchmark", UNKNOWN, None, 9))) == [good.id]
     assert caplog.text.count(run_path(bad)) == 1
     assert history.files.contents[run_path(bad)] == damaged
 
@@ -175,5 +181,5 @@ def test_a_damaged_manifest_is_written_anew():
     files = history_of(run_at(0)).files
     files.write("kernelwatch.json", b"{")
     History(files).add([run_at(1)])
-    assert files.contents["kernelwatch.json"] == b'{"format":1}\n'
+    assert History(files).manifest.format == 1
     assert History(files).count() == 2

@@ -1,6 +1,5 @@
-"""github-action-benchmark's history file: taking it in, and keeping it up to date."""
+"""github-action-benchmark's history file: data.js, or the plain JSON of `external-data-json-path`."""
 
-from bench.formats.datajs.read import PREFIX, Document, parse_data_js, read_data_js, runs_in
-from bench.formats.datajs.render import render_data_js
+from bench.formats.datajs.file import PREFIX, DataJs, read_data_js
 
-__all__ = ["PREFIX", "Document", "parse_data_js", "read_data_js", "render_data_js", "runs_in"]
+__all__ = ["PREFIX", "DataJs", "read_data_js"]

@@ -1,54 +1,41 @@
 """Runs as data.js, in the names, units and statistics that users' charts already have."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import timedelta
 from statistics import stdev
 from typing import Any
 
-from bench.formats.datajs.read import EPOCH, PREFIX
+from bench.formats.datajs.read import EPOCH, MARK
 from bench.formats.datajs.series import STATISTICS
 from bench.formats.units import parse_unit
 from bench.model import TIME, Better, Commit, Result, Run, Status
 
-_Point = dict[str, object]
-_Entries = Mapping[str, Iterable[Mapping[str, Any]]]
+_Point = dict[str, Any]
+_SCALING_TOOLS = ("cargo", "catch2")
+"""These choose a unit for each value that they print. With the others, the unit is the user's choice."""
 
 
-def render_data_js(
-    runs: Iterable[Run], repository_url: str, *, plain: bool = False, continuing: _Entries | None = None
-) -> bytes:
-    """`runs` come oldest first. One that has no commit or no measured value is left out.
+def suite_of(run: Run) -> str:
+    return f"{run.suite} ({run.testbed.label})" if run.testbed.label else run.suite
 
-    `continuing` is the `entries` of the file that the new ones will be added to; they take its units.
-    """
-    entries: defaultdict[str, list[dict[str, object]]] = defaultdict(list)
-    charts: dict[str, _Charts] = {}
-    last_update = 0
-    for run in runs:
-        suite = f"{run.suite} ({run.testbed.label})" if run.testbed.label else run.suite
-        if suite not in charts:
-            charts[suite] = _Charts((continuing or {}).get(suite, ()))
-        if run.commit and (points := charts[suite].points(run)):
-            date = (run.measured_at - EPOCH) // timedelta(milliseconds=1)
-            last_update = max(last_update, date)
-            entries[suite].append(
-                {
-                    "commit": _commit(run.commit, repository_url),
-                    "date": date,
-                    "tool": run.tool if run.tool in STATISTICS else "customSmallerIsBetter",
-                    "benches": points,
-                    "kernelwatch": run.id,
-                }
-            )
-    history = {"lastUpdate": last_update, "repoUrl": repository_url, "entries": entries}
-    return (("" if plain else PREFIX) + json.dumps(history, separators=(",", ":"))).encode()
+
+def entry_of(run: Run, charts: "Charts", repository_url: str) -> dict[str, Any] | None:
+    """None for a run that has no commit or no measured value."""
+    if not run.commit or not (points := charts.points(run)):
+        return None
+    return {
+        "commit": _commit(run.commit, repository_url),
+        "date": (run.measured_at - EPOCH) // timedelta(milliseconds=1),
+        "tool": run.tool if run.tool in STATISTICS else "customSmallerIsBetter",
+        "benches": points,
+        MARK: run.id,
+    }
 
 
 def _commit(commit: Commit, repository_url: str) -> dict[str, object]:
     # The stock page shows the committer's user name in each tooltip.
-    person = {"name": commit.author, "username": commit.author}
+    person = {"name": commit.author, "username": commit.username or commit.author}
     return {
         "author": person,
         "committer": person,
@@ -59,7 +46,7 @@ def _commit(commit: Commit, repository_url: str) -> dict[str, object]:
     }
 
 
-class _Charts:
+class Charts:
     """One suite's charts. A chart's axis is labelled with its first point's unit, so the rest follow that."""
 
     def __init__(self, earlier: Iterable[Mapping[str, Any]]) -> None:
@@ -70,6 +57,8 @@ class _Charts:
                 self._units.setdefault((point["name"], parse_unit(unit).base), unit)
 
     def points(self, run: Run) -> list[_Point]:
+        if run.tool in STATISTICS and run.tool not in _SCALING_TOOLS:
+            self._units = {}
         measured = [result for result in run.results if result.status is Status.OK]
         if run.tool == "go":
             return list(self._go(measured))
@@ -90,8 +79,12 @@ class _Charts:
         unit = parse_unit(printed)
         figure = unit.from_base((result.value or 0.0) if value is None else value)
         point: _Point = {"name": name, "value": figure, "unit": printed}
-        if result.low is not None and result.high is not None:
+        if result.printed_range and printed == result.printed_unit:
+            point["range"] = result.printed_range
+        elif result.low is not None and result.high is not None:
             point["range"] = f"± {unit.from_base(result.high - result.low) / 2:.4g}"
+        if result.extra:
+            point["extra"] = result.extra
         return point
 
     def _go(self, results: list[Result]) -> Iterator[_Point]:
@@ -138,9 +131,6 @@ def _deviation(result: Result) -> float | None:
 
 def _pytest(result: Result) -> _Point:
     mean = _mean(result)
-    return {
-        "name": result.name,
-        "value": 1 / mean,
-        "unit": "iter/sec",
-        "extra": f"mean: {mean:.6g} sec",
-    }
+    extra = result.extra or f"mean: {mean:.6g} sec"
+    point: _Point = {"name": result.name, "value": 1 / mean, "unit": "iter/sec", "extra": extra}
+    return point | ({"range": result.printed_range} if result.printed_range else {})
