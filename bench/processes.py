@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import signal
 import subprocess
@@ -135,6 +136,11 @@ def tail(log: Any) -> str:
     log.seek(max(0, log.seek(0, os.SEEK_END) - _OUTPUT_TAIL_BYTES))
     text: str = log.read().decode(errors="replace")
     return text.strip()
+
+
+def split_words(line: str) -> list[str]:
+    """As a shell would, but on Windows a backslash is part of a path. Raises ValueError for an open quote."""
+    return shlex.split(line.replace("\\", "\\\\") if sys.platform == "win32" else line)
 
 
 def describe_exit(status: int) -> str:

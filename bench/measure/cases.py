@@ -9,7 +9,7 @@ from bench.errors import InputError, suggestion
 from bench.measure.backend import Context
 from bench.measure.job import Job
 from bench.measure.protocol import Role, Unpaired
-from bench.model import Verdict
+from bench.model import TIME, Verdict
 from bench.suite.cases import Case, Side
 from bench.suite.expansion import case_scope, expand
 from bench.suite.schema import Mistake
@@ -60,6 +60,7 @@ class CaseFilter:
 
     def __init__(self, job: Job) -> None:
         self._filter, self._shard = job.filter, job.shard
+        self._rules = job.rules
         try:
             self._pattern = re.compile(job.filter or "")
         except re.error as error:
@@ -81,8 +82,7 @@ class CaseFilter:
             return Selection([(case, theirs) for case in chosen], [], names)
         left = {case.name: case for case in theirs if not case.skipped}
         partners = {
-            case.name: left.pop(case.name, None)
-            or left.pop(case.renamed(head.benchmark(case).renamed_from) or "", None)
+            case.name: left.pop(case.name, None) or left.pop(self._earlier_name(head, case), None)
             for case in ours
         }
         removed = [case for case in left.values() if self.passes(case.name)]
@@ -90,6 +90,10 @@ class CaseFilter:
             (case, partners[case.name] or Unpaired(Verdict.NEW)) for case in chosen
         ]
         return Selection(pairs, [] if shard and shard.index > 1 else removed, names)
+
+    def _earlier_name(self, head: Side, case: Case) -> str:
+        by_rule = self._rules.settings(case.name, TIME).get("renamed_from")
+        return by_rule or case.renamed(head.benchmark(case).renamed_from) or ""
 
     def require_a_match(self, names: list[str]) -> None:
         if names and not any(map(self.passes, names)):

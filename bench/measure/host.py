@@ -12,7 +12,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
-from filelock import FileLock, Timeout
 
 _log = logging.getLogger(__name__)
 
@@ -85,6 +84,8 @@ class Neighbours:
 @contextmanager
 def turn_at(device: str) -> Iterator[None]:
     """Wait until no other run on this machine uses the device. The processor is 'cpu'."""
+    from filelock import FileLock, Timeout  # Slow to import, and of no use to a worker.
+
     folder = Path(os.environ.get("KERNELWATCH_LOCK_DIR") or Path(tempfile.gettempdir(), "kernelwatch-locks"))
     folder.mkdir(parents=True, exist_ok=True)
     with suppress(PermissionError):

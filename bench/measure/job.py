@@ -3,12 +3,22 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from bench.model import DEFAULT_SUITE_NAME, Commit, Shard
 from bench.processes import Launcher
 
+if TYPE_CHECKING:
+    from bench.rules import Rules
+
 Progress = Callable[[str, int, int], None]
 """Called with what is going on, the steps done and the steps expected, which may grow."""
+
+
+def _no_rules() -> "Rules":
+    from bench.rules import Rules  # Slow to import, and every worker imports this module.
+
+    return Rules()
 
 
 @dataclass(frozen=True)
@@ -28,6 +38,7 @@ class Job:
     """Measure the device's ceilings where a case states its work."""
     most_rounds: int | None = None
     """For a rough figure, from fewer processes than a result needs."""
+    rules: "Rules" = field(default_factory=_no_rules)
     launcher: Launcher = field(default_factory=Launcher)
     progress: Progress = lambda _activity, _done, _total: None
 
@@ -47,6 +58,10 @@ class Pairing:
     """Compare even the cases whose code and workload are the same on both sides."""
     time_unchanged: bool = False
     """Sample an unchanged case fully, because the run will be stored."""
+    base_packages: Path | None = None
+    """The base's own `extra-packages`, for its `setup`, builds and commands."""
+    cache: Path | None = None
+    """A folder that keeps the base's built tree from one job to the next, if `base` has the same path."""
 
     def resolved(self) -> "Pairing":
         bench_on = self.bench_on and self.bench_on.resolve()

@@ -1,16 +1,16 @@
 """One case in the measuring loop: what its rounds have shown so far, and whether it needs another."""
 
-import math
 import random
 import statistics
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import accumulate
 
 from bench.measure.backend import Defaults, Key
 from bench.measure.job import Job, Pairing
+from bench.measure.labels import Labels
 from bench.measure.protocol import Failure, Measured, Role, Round, Unpaired
-from bench.model import DEFAULT_TOLERANCE, TIME, Better, Comparison, Method, Result, Status, Verdict
+from bench.measure.series import Series
+from bench.model import TIME, Better, Comparison, Method, Result, Status, Verdict
 from bench.stats.paired import CONFIRMING_ROUNDS, LOOKS, PairedTest, round_ratio
 from bench.stats.ratios import worse_ratio
 from bench.stats.trimmed import TRIMMED_SHARE
@@ -25,47 +25,6 @@ _FEWEST_RUNS, _MOST_RUNS = 5, 30
 """For an unpaired case whose every sample is a process."""
 _MOST_REPEATS = 2
 """Of a round that was disturbed."""
-_QUANTILES = 20
-
-
-@dataclass
-class Series:
-    """One side's samples of one result."""
-
-    result: Result
-    """As the first round described it, or as a later one failed."""
-    medians: list[float] = field(default_factory=list)
-    """One for each process."""
-    points: list[float] = field(default_factory=list)
-    """As many from each process, however many samples it fitted in."""
-    means: list[float] = field(default_factory=list)
-
-    def add(self, result: Result, *, process_per_sample: bool) -> None:
-        if result.status.failed:
-            self.result = result
-        notes = tuple(dict.fromkeys((*self.result.notes, *result.notes)))
-        self.result = self.result.replace(notes=notes)
-        if result.mean is not None:
-            self.means.append(result.mean)
-        if process_per_sample:
-            self.medians += result.samples
-            self.points += result.samples
-        elif result.samples:
-            self.medians.append(statistics.median(result.samples))
-            self.points += _quantiles(result.samples, _QUANTILES)
-
-    def summary(self) -> Result:
-        if self.result.status is not Status.OK:
-            return self.result
-        low, median, high = _quantiles(tuple(self.points), 4)
-        mean = statistics.fmean(self.means) if self.means else None
-        return self.result.replace(value=median, low=low, high=high, samples=tuple(self.medians), mean=mean)
-
-    def is_precise(self, precision: float) -> bool:
-        if len(self.medians) < 2:
-            return self.result.status is not Status.OK
-        error = statistics.stdev(self.medians) / math.sqrt(len(self.medians))
-        return error <= precision * abs(statistics.fmean(self.medians))
 
 
 class Measurement:
@@ -86,9 +45,7 @@ class Measurement:
         self._benchmark = benchmark
         self._defaults = defaults
         self._given_budget = job.budget or benchmark.budget
-        self._tolerance = (
-            percentage(benchmark.tolerance) if benchmark.tolerance else job.tolerance
-        ) or DEFAULT_TOLERANCE
+        self._labels = Labels(case, benchmark, job)
         self._skip_unchanged = bool(pairing and not pairing.measure_all)
         self._time_unchanged = bool(pairing and pairing.time_unchanged)
         self._spent = 0.0
@@ -98,6 +55,7 @@ class Measurement:
         self._notes: dict[str, None] = {}
         self._series: dict[Role, dict[Key, Series]] = {"head": {}, "base": {}}
         self._tests: dict[Key, PairedTest] = {}
+        self._need_no_rounds: set[Key] = set()
         self._family = 1
 
     @property
@@ -126,7 +84,8 @@ class Measurement:
         if self.paired and self._tests:
             # A result that a harness has stopped giving would wait for ever.
             in_time = self.rounds < LOOKS[-1] + CONFIRMING_ROUNDS
-            return in_time and any(test.needs_round for test in self._tests.values())
+            tests = (test for key, test in self._tests.items() if key not in self._need_no_rounds)
+            return in_time and any(test.needs_round for test in tests)
         if self.base == Unpaired(Verdict.UNCHANGED) and not self._time_unchanged:
             return False
         given = self._benchmark.precision
@@ -167,15 +126,26 @@ class Measurement:
             for result in results:
                 series = self._series[role].setdefault(result.key, Series(result.replace(samples=())))
                 series.add(result, process_per_sample=self._defaults.process_per_sample)
+        if "base" in measured.results:
+            self._weigh(measured.results["head"], measured.results["base"])
+
+    def _weigh(self, head: list[Result], base: list[Result]) -> None:
         # A spell of load can cover one side's whole process, and so spoil a round's median.
         trim = TRIMMED_SHARE if self._defaults.process_per_sample else 0.0
-        theirs = {result.key: result for result in measured.results.get("base", ())}
-        for ours in measured.results["head"]:
-            base = theirs.get(ours.key)
-            if base and _is_judged(ours) and not _obstacle(ours, base):
-                test = self._tests.setdefault(ours.key, PairedTest(self._tolerance, self._family, trim=trim))
-                ratio = round_ratio(ours.samples, base.samples, ours.better)
-                test.add(ratio, worse_ratio(_mean(ours), _mean(base), ours.better), len(ours.samples))
+        by_key = {result.key: result for result in base}
+        if self.rounds == 1:
+            self._labels.find_renamed(head, base, self.cases["base"])
+        for ours in head:
+            theirs, labelled = by_key.get(self._labels.base_key(ours.key)), self._labels.label(ours)
+            if not theirs or not _is_judged(labelled) or _obstacle(ours, theirs):
+                continue
+            if ours.key not in self._tests:
+                self._tests[ours.key] = PairedTest(labelled.tolerance, self._family, trim=trim)
+            ratio = round_ratio(ours.samples, theirs.samples, labelled.better)
+            mean_ratio = worse_ratio(_mean(ours), _mean(theirs), labelled.better)
+            self._tests[ours.key].add(ratio, mean_ratio, len(ours.samples))
+            if labelled.exact or not self._labels.is_kept(labelled):
+                self._need_no_rounds.add(ours.key)
 
     def share_false_alarms(self, cases: int) -> None:
         """Each of so many cases has an equal share of the suite's false alarms, which its results divide."""
@@ -194,23 +164,25 @@ class Measurement:
             failed = Result(
                 name="", status=status, message=self.failure.message, checked=status is Status.WRONG
             )
-            return [self._named(failed)]
-        return [self._named(series.summary()) for series in self._series["head"].values()]
+            return [self._labels.label(failed)]
+        results = (self._labels.label(series.summary()) for series in self._series["head"].values())
+        return [result.replace(notes=(*result.notes, *self._notes)) for result in results]
 
     def comparisons(self) -> Iterator[Comparison]:
         if self.failure or self.base is None:
             return
         for key, series in self._series["head"].items():
-            if _is_judged(series.result):
-                yield self._compare(key, self._named(series.summary()))
+            if _is_judged(result := self._labels.label(series.summary())):
+                yield self._compare(key, result)
+        compared = set(map(self._labels.base_key, self._series["head"]))
         for key, series in self._series["base"].items() if self.paired else ():
-            if not self._find("head", key):
-                yield unjudged(self._named(series.result), Method.PAIRED, Verdict.REMOVED)
+            if series.result.status is Status.OK and key not in compared and not self._find("head", key):
+                yield unjudged(self._labels.label(series.result), Method.PAIRED, Verdict.REMOVED)
 
     def _compare(self, key: Key, result: Result) -> Comparison:
         if isinstance(self.base, Unpaired):
             return unjudged(result, Method.PAIRED, self.base.verdict, self.base.reason)
-        if not (base := self._find("base", key)):
+        if not (base := self._find("base", self._labels.base_key(key))):
             return unjudged(result, Method.PAIRED, Verdict.NEW)
         if reason := _obstacle(result, base):
             return unjudged(result, Method.PAIRED, Verdict.INCOMPARABLE, reason)
@@ -230,19 +202,6 @@ class Measurement:
         whole, own = (self._series[role].get((key[0], metric)) for metric in (TIME, key[1]))
         series = whole if whole and whole.result.status is not Status.OK else own
         return series.summary() if series else None
-
-    def _named(self, result: Result) -> Result:
-        """The result under the case's name, so that two programs' benchmarks never share one."""
-        case, earlier = self.case, self.case.renamed(self._benchmark.renamed_from)
-        return result.replace(
-            name=_qualified(case.name, result.name),
-            benchmark=_qualified(case.benchmark, result.benchmark or result.name),
-            axes=case.labels | result.axes,
-            notes=(*result.notes, *self._notes),
-            tolerance=self._tolerance,
-            muted=not self._benchmark.alert,
-            renamed_from=earlier and _qualified(earlier, result.name),
-        )
 
 
 def affordable_rounds(defaults: Defaults, budget: float, seconds: float) -> int:
@@ -276,11 +235,3 @@ def _obstacle(result: Result, base: Result) -> str | None:
 
 def _mean(result: Result) -> float:
     return statistics.fmean(result.samples) if result.mean is None else result.mean
-
-
-def _quantiles(values: tuple[float, ...], parts: int) -> list[float]:
-    return statistics.quantiles(values if values[1:] else values * 2, n=parts, method="inclusive")
-
-
-def _qualified(case: str, name: str) -> str:
-    return f"{case}/{name}" if name else case

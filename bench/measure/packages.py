@@ -1,13 +1,12 @@
 """`extra-packages`: what hooks and commands import, installed where it can't change Kernelwatch itself."""
 
 import re
-import shlex
 import sys
 from dataclasses import replace
 from pathlib import Path
 
 from bench.errors import InputError, UnavailableError
-from bench.processes import Launcher, describe_exit
+from bench.processes import Launcher, describe_exit, split_words
 
 _TIMEOUT_SECONDS = 1800
 # As in a requirements file: `scipy >= 1.13`, `name @ URL`, or a marker after a semicolon.
@@ -15,10 +14,12 @@ _SPACED_REQUIREMENT = re.compile(r"\w\S*(;|\s+[<>=!~@;]|[<>=,]\s)")
 _UNREACHABLE = re.compile(r"NewConnectionError|ProxyError|ConnectTimeoutError|ReadTimeoutError|SSLError")
 
 
-def install_packages(requirements: str, folder: Path, launcher: Launcher) -> Launcher:
+def install_packages(
+    requirements: str, folder: Path, launcher: Launcher, cwd: Path | None = None
+) -> Launcher:
     """Install into `folder`, and give the launcher whose children find the packages.
 
-    `requirements` is what would follow `pip install`, on any number of lines.
+    `requirements` is what would follow `pip install`, on any number of lines. Its paths start at `cwd`.
     """
     arguments = _arguments(requirements)
     if not arguments:
@@ -27,7 +28,7 @@ def install_packages(requirements: str, folder: Path, launcher: Launcher) -> Lau
     launcher.hand_over(folder)
     options = ["--no-input", "--no-cache-dir", "--disable-pip-version-check", f"--target={folder}"]
     command = [sys.executable, "-P", "-m", "pip", "install", *options, *arguments]
-    done = launcher.run(command, cwd=Path.cwd(), timeout=_TIMEOUT_SECONDS)
+    done = launcher.run(command, cwd=cwd or Path.cwd(), timeout=_TIMEOUT_SECONDS)
     if done.status is None:
         raise UnavailableError(f"extra-packages: pip did not end within {_TIMEOUT_SECONDS} s\n{done.output}")
     if done.status:
@@ -41,7 +42,7 @@ def _arguments(requirements: str) -> list[str]:
     for text in requirements.splitlines():
         line = re.sub(r"(^|\s)#.*", "", text).strip()
         try:
-            arguments += [line] if _SPACED_REQUIREMENT.match(line) else shlex.split(line)
+            arguments += [line] if _SPACED_REQUIREMENT.match(line) else split_words(line)
         except ValueError as error:
             raise InputError(f"extra-packages: {error} in {line!r}") from None
     return arguments

@@ -138,7 +138,8 @@ class Session:
         return runs
 
     def _on_target(self, target: Target, count: int) -> Run:
-        job, backend, head = self.job, backend_class(target.backend), self.sides.by_role["head"]
+        job = replace(self.job, rules=self.job.rules.on(target.testbed))
+        backend, head = backend_class(target.backend), self.sides.by_role["head"]
         earlier = [name for other, names in self._names.items() if other != target.backend for name in names]
         with self.workers(target) as workers:
             job.progress(f"trying {target.testbed.hardware}", 0, 1)

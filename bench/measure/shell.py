@@ -1,20 +1,31 @@
 """Where one side's commands run: its tree, and an environment with no path into the other's."""
 
 import os
+import shlex
 import shutil
 import subprocess
+import sys
 import tempfile
 import threading
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO
 
-from bench.measure.protocol import Fault, FaultStatus
+from bench.measure.protocol import Fault
 from bench.measure.relocation import Relocation, walk
 from bench.processes import Launcher, describe_exit, kill_tree, tail
 from bench.suite.cases import Side
+
+
+class CommandError(Fault):
+    """A command ended badly. `exit_status` is None where it ran out of time."""
+
+    def __init__(self, cause: str, said: list[str], exit_status: int | None) -> None:
+        summary = f"{cause}: {said[-1].splitlines()[-1].strip():.200}" if said else cause
+        super().__init__("\n".join([cause, *said]), "timeout" if exit_status is None else "error", summary)
+        self.exit_status = exit_status
 
 
 @dataclass(frozen=True)
@@ -32,6 +43,7 @@ class Shell:
             (folder / "python").mkdir(parents=True)
             shutil.copy(Path(__file__).with_name("sitecustomize.py"), folder / "python")
             launcher.hand_over(folder)
+        launcher = replace(launcher, packages=side.packages or launcher.packages)
         # A calibration has only one tree.
         return cls(
             launcher, folder, Relocation(tree.foreign[0], tree.root) if tree.root and tree.foreign else None
@@ -96,10 +108,10 @@ class Shell:
                 return seconds
             said = [text for text in (out and tail(out), tail(log)) if text]
         if late.is_set():
-            raise _fault(f"the {what} did not end within {timeout:g} s", said, "timeout")
-        raise _fault(f"the {what} ended with {describe_exit(status)}", said, "error")
+            raise CommandError(f"the {what} did not end within {timeout:g} s", said, None)
+        raise CommandError(f"the {what} ended with {describe_exit(status)}", said, status)
 
 
-def _fault(cause: str, said: list[str], status: FaultStatus) -> Fault:
-    summary = f"{cause}: {said[-1].splitlines()[-1].strip():.200}" if said else cause
-    return Fault("\n".join([cause, *said]), status, summary)
+def quoted(word: str) -> str:
+    """For the shell that commands go to, which on Windows is cmd."""
+    return subprocess.list2cmdline([word]) if sys.platform == "win32" else shlex.quote(word)

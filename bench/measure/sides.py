@@ -50,6 +50,8 @@ def _base(job: Job, pairing: Pairing, path: Path, head: Side, scratch: Path) -> 
     started = time.time()
     try:
         base = _side(load_suite(path, job.suite), pairing.base, pairing)
+        cache = pairing.cache and pairing.cache / f"base-{pairing.base_commit.sha}"
+        base = replace(base, packages=pairing.base_packages, build_cache=cache)
         _set_up(base, job, scratch)
     except (InputError, Fault) as error:
         cause = error.summary if isinstance(error, Fault) else error

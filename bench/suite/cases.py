@@ -89,6 +89,10 @@ class Side:
     """For the base, when its `setup` began. Head's runs later, and overwrites any file that they share."""
     epilogue: str = ""
     """Added to each program, to have identical code compiled separately."""
+    packages: Path | None = None
+    """Extra Python packages for its commands, where they are not the job's."""
+    build_cache: Path | None = None
+    """Where its built tree may be kept; the folder is for this commit alone."""
 
     def benchmark(self, case: Case) -> Benchmark:
         return self.suite.benchmarks[case.benchmark]

@@ -1,20 +1,20 @@
-"""The back end for commands. Each sample is one run: timed whole, or read from its harness's output."""
+"""The back end for commands. Each sample is one run of one side's program."""
 
 import logging
-import shlex
 import statistics
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
-from pathlib import Path
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 
-from bench.backends.command.provenance import LeakError, audited, kept_from_head
-from bench.errors import InputError
+from bench.backends.command.builds import Builds
+from bench.backends.command.program import Program
+from bench.backends.command.provenance import LeakError, audited
+from bench.backends.command.scripts import COPY_PREFIX, borrowed, named_paths
 from bench.measure.backend import Backend, Context, Defaults, Key, Trial
 from bench.measure.protocol import Fault, Role, Round, Unpaired
-from bench.measure.shell import Shell
 from bench.model import Result, Status, Verdict
-from bench.suite.cases import Case, Side
+from bench.suite.cases import Case
 from bench.suite.schema import Benchmark
 
 _log = logging.getLogger(__name__)
@@ -35,8 +35,9 @@ class CommandBackend(Backend):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._shells = {role: self._shell(role) for role in context.sides}
-        self._last_builds: dict[Path, tuple[str, Fault | None]] = {}
+        self._builds = Builds(context)
+        self._own_scripts: set[str] = set()
+        """The cases whose scripts are the very code to be measured, whatever `bench-on` says."""
 
     @classmethod
     def takes(cls, benchmark: Benchmark) -> bool:
@@ -50,86 +51,60 @@ class CommandBackend(Backend):
     @contextmanager
     def prepare(self, request: Round) -> Iterator[Trial]:
         trial = CommandTrial()
-        try:
-            self._load(request, trial)
-        except LeakError as leak:
-            trial.unpaired = Unpaired(Verdict.INCOMPARABLE, str(leak))
-            self._load(Round({"head": request.cases["head"]}, request.number, request.seconds), trial)
-        yield trial
+        with ExitStack() as copies:
+            try:
+                self._load(trial, request, copies)
+            except LeakError as leak:
+                trial.unpaired = Unpaired(Verdict.INCOMPARABLE, str(leak))
+                copies.close()
+                self._load(trial, replace(request, cases={"head": request.cases["head"]}), copies)
+            yield trial
 
-    def _load(self, request: Round, trial: "CommandTrial") -> None:
-        # Head builds last, so that an environment that both install into is left with head. It also has
-        # its first run last, since the audit of the base's empties both sides' bytecode.
-        roles = sorted(request.cases)
-        for role in roles:
-            with self._working(role, request):
-                trial.programs[role] = self._built(role, request.cases[role])
-        for role in roles if request.number == 0 else ():
-            program, heads = trial.programs[role], request.cases["head"].commands["command"]
-            audit = audited(program.shell, program.command, program.folder, heads)
-            with self._working(role, request), audit if role == "base" else nullcontext() as shell:
-                program.run(shell)  # Fills the caches, and is not counted.
+    def _load(self, trial: "CommandTrial", request: Round, copies: ExitStack) -> None:
+        name = request.cases["head"].name
+        # Head builds last, so that an environment that both install into is left with head.
+        for role, case in sorted(request.cases.items()):
+            with self._working(role, name):
+                side = self.context.sides[role]
+                benchmark, command = side.benchmark(case), case.commands["command"]
+                timeout = benchmark.timeout or self.defaults.timeout
+                shell = self._builds.ensure(role, case.commands.get("build"), timeout)
+                if name not in self._own_scripts:
+                    command = copies.enter_context(borrowed(command, side))
+                trial.programs[role] = Program(shell, command, side.code.folder, benchmark.tool, timeout)
+        if request.number:
+            return
+        # A first run fills the caches, and is not counted. Head's comes last: the audit empties its bytecode.
+        if "base" in request.cases:
+            with self._working("base", name):
+                is_whole_program = self._audit(trial.programs["base"], request.cases["head"])
+            if is_whole_program and any(COPY_PREFIX in one.command for one in trial.programs.values()):
+                _log.warning("%s: the script is all the code that runs, so each side runs its own.", name)
+                self._own_scripts.add(name)
+                copies.close()
+                self._load(trial, request, copies)
+                return
+        with self._working("head", name):
+            trial.programs["head"].run()
+
+    @staticmethod
+    def _audit(base: Program, head: Case) -> bool:
+        """Whether the base opened nothing of its tree but what its command names."""
+        with audited(base.shell, base.command, base.folder, head.commands["command"]) as (shell, opened):
+            replace(base, shell=shell).run()
+        if not (opened.known and shell.relocation):
+            return False
+        return opened.files <= set(named_paths(base.command, base.folder, shell.relocation.own).values())
 
     @contextmanager
-    def _working(self, role: Role, request: Round) -> Iterator[None]:
+    def _working(self, role: Role, name: str) -> Iterator[None]:
         self.context.stage("preparing", role)
         try:
             yield
         except Fault as fault:
             if role == "base":
-                _log.warning("%s cannot be compared with the base: %s", request.cases["head"].name, fault)
+                _log.warning("%s cannot be compared with the base: %s", name, fault)
             raise
-
-    def _built(self, role: Role, case: Case) -> "Program":
-        side, build = self.context.sides[role], case.commands.get("build")
-        folder = side.code.folder
-        if build:
-            if self._last_builds.get(folder, ("", None))[0] != build:
-                self._last_builds[folder] = build, self._build(role, build, _timeout(side, case))
-                # The build may have given this side an environment of its own.
-                self._shells[role] = self._shell(role)
-            if fault := self._last_builds[folder][1]:
-                raise fault
-        return Program(self._shells[role], side, case)
-
-    def _build(self, role: Role, command: str, timeout: float) -> Fault | None:
-        shell = self._shells[role]
-        try:
-            with kept_from_head(shell.relocation) if shell.relocation and role == "base" else nullcontext():
-                shell.execute("build", command, self.context.sides[role].code.folder, timeout)
-        except Fault as fault:
-            return fault
-        return None
-
-    def _shell(self, role: Role) -> Shell:
-        return Shell.of(self.context.sides[role], self.context.launcher, self.context.scratch)
-
-
-class Program:
-    """One side of one case."""
-
-    def __init__(self, shell: Shell, side: Side, case: Case) -> None:
-        self.shell = shell
-        self.command = case.commands["command"]
-        self.folder = side.code.folder
-        self._tool = side.benchmark(case).tool
-        self._timeout = _timeout(side, case)
-
-    def run(self, shell: Shell | None = None) -> list[Result]:
-        shell = shell or self.shell
-        with shell.launcher.scratch() as folder:
-            # Julia's BenchmarkTools saves under no other ending.
-            output = folder / "output.json"
-            command = self.command.replace("{output}", shlex.quote(str(output)))
-            if not self._tool:
-                return [Result(name="", value=shell.execute("command", command, self.folder, self._timeout))]
-            if command != self.command:
-                shell.execute("command", command, self.folder, self._timeout)
-            else:
-                with output.open("w+b") as out:
-                    shell.launcher.hand_over(folder)  # A harness may open /dev/stdout anew.
-                    shell.execute("command", command, self.folder, self._timeout, out)
-            return _read(output, self._tool)
 
 
 class CommandTrial(Trial):
@@ -160,10 +135,6 @@ class CommandTrial(Trial):
         return results
 
 
-def _timeout(side: Side, case: Case) -> float:
-    return side.benchmark(case).timeout or CommandBackend.defaults.timeout
-
-
 @contextmanager
 def _readers_quiet() -> Iterator[None]:
     """The first run has given the reader's notices, and every later one would repeat them."""
@@ -174,16 +145,3 @@ def _readers_quiet() -> Iterator[None]:
         yield
     finally:
         logger.setLevel(level)
-
-
-def _read(output: Path, tool: str) -> list[Result]:
-    from bench.formats import read_runs  # Slow to import, and a suite of kernels has no use for it.
-
-    # A link would be followed with the parent's rights rather than the child's.
-    if output.is_symlink() or not output.is_file():
-        raise Fault("the command wrote no file at {output}")
-    try:
-        runs = read_runs([str(output)], tool=tool)
-    except InputError as error:
-        raise Fault(str(error).replace(str(output), "the command's output")) from None
-    return list({result.key: result for run in runs for result in run.results}.values())

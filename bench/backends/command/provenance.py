@@ -2,17 +2,18 @@
 
 import filecmp
 import os
-import shlex
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from bench.backends.command.watch import watching
+from bench.backends.command.scripts import named_paths
+from bench.backends.command.watch import Opened, watching
 from bench.measure.protocol import Fault
 from bench.measure.relocation import Relocation, walk
 from bench.measure.shell import Shell
+from bench.processes import split_words
 
 
 class LeakError(Fault):
@@ -35,33 +36,35 @@ def kept_from_head(trees: Relocation) -> Iterator[None]:
 
 
 @contextmanager
-def audited(shell: Shell, command: str, folder: Path, heads_command: str) -> Iterator[Shell]:
-    """The shell for one watched run of the base's command."""
+def audited(shell: Shell, command: str, folder: Path, heads_command: str) -> Iterator[tuple[Shell, Opened]]:
+    """The shell for one watched run of the base's command, and afterwards what it opened of its own tree."""
     if not (trees := shell.relocation):
-        yield shell
+        yield shell, Opened()
         return
     report = shell.scratch / "installed-copy"
     report.unlink(missing_ok=True)
     shell.forget_bytecode()
     with kept_from_head(trees), watching(trees.own) as opened:
-        yield replace(shell, extra={"KERNELWATCH_COPY_REPORT": str(report)})
+        yield replace(shell, extra={"KERNELWATCH_COPY_REPORT": str(report)}), opened
     if report.is_file() and not report.is_symlink():
         package = report.read_text(encoding="utf-8")
         raise LeakError(f"the base side imported a copy of head's '{package}'; install it with pip -e")
 
     word = _first_word(shell.own(command))
-    if os.sep in word and not Path(word).is_absolute():
+    if (os.sep in word or "/" in word) and not Path(word).is_absolute():
         return
     found = shutil.which(word, path=shell.variables(folder).get("PATH"))
     if found and not Path(found).is_relative_to(trees.own) and _has_program(trees.other, Path(found).name):
         raise LeakError(f"the base side ran {found}, which looks like an installed copy of head's")
-    if opened.known and not opened.files and command == heads_command:
+    # A command can read a file's size without opening it.
+    touched = opened.files or named_paths(shell.own(command), folder, trees.own)
+    if opened.known and not touched and command == heads_command:
         raise LeakError("the command opens no file of the repository, so both sides run the same code")
 
 
 def _first_word(command: str) -> str:
     with suppress(ValueError):
-        return next((word for word in shlex.split(command) if "=" not in word), "")
+        return next((word for word in split_words(command) if "=" not in word), "")
     return ""
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from dataclasses import replace
 
 import psutil
@@ -10,6 +11,7 @@ import pytest
 from bench.measure.host import host_facts
 from bench.model import Status, Verdict
 from bench.processes import Launcher
+from bench.rules.rule import Rule, Rules
 from tests.support.repositories import write
 
 SMALLER = "customSmallerIsBetter"
@@ -256,3 +258,113 @@ def test_commands_run_as_the_launchers_user(trees):
         program = trees.program("sed s/UID/$(id -u)/ values.json > /dev/stdout", tool=SMALLER)
         trees.head, trees.job = folder, replace(trees.job, suite=str(folder / "kernelwatch.yml"))
         assert trees.run(program).results[0].value == 12345
+
+
+def rules(*declared):
+    return Rules(tuple(Rule("rules", match, None, None, settings) for match, settings in declared))
+
+
+@pytest.mark.parametrize(
+    ("keys", "given"),
+    [
+        ({"renamed_from": "old"}, rules()),
+        ({"renamed_from": "case/old"}, rules()),
+        ({}, rules(("case/new", {"renamed_from": "case/old"}))),
+    ],
+)
+def test_a_harnesss_renamed_benchmark_is_held_against_its_earlier_self(trees, keys, given):
+    report(trees.base, old=1, kept=1)
+    report(trees.head, new=2, kept=1)
+    trees.job = replace(trees.job, rules=given)
+    program = trees.program("cat values.json", tool=SMALLER)
+    run = trees.compare(program | keys, base=[program])
+    assert verdicts(run) == {"case/new": Verdict.SLOWER, "case/kept": Verdict.SAME}
+    assert [result.renamed_from for result in run.results] == ["case/old", None]
+
+
+def test_a_binarys_size_is_exact_and_needs_one_run(trees):
+    write(trees.base, {"app": "x" * 1000})
+    write(trees.head, {"app": "x" * 1001})
+    trees.job = replace(trees.job, rules=rules(("case/size", {"exact": True})))
+    run = trees.compare(trees.program("echo name,value,unit; stat -c size,%s,B app", tool="csv"))
+    [comparison] = run.comparisons
+    assert (comparison.verdict, comparison.base_value, run.results[0].samples) == (
+        Verdict.SLOWER,
+        1000,
+        (1001,),
+    )
+
+
+PYTEST_LOG = """
+FAILED sub/test_a.py::test_wrong[1 - 2] - assert 1 == 2
+ERROR sub/test_a.py::test_broken
+=== 1 failed, 1 passed, 1 error in 0.1s ===
+"""
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_failed_tests_cost_only_their_own_results_where_pytest_names_them(trees, named):
+    rows = [
+        {"fullname": f"test_a.py::test_{name}", "stats": {"mean": 1}} for name in ("good", "wrong[1 - 2]")
+    ]
+    log = PYTEST_LOG if named else PYTEST_LOG.replace("ERROR", "")
+    write(trees.head, {"out.json": json.dumps({"benchmarks": rows}), "log": log})
+    run = trees.run(trees.program("cp out.json {output}; cat log; exit 1", tool="pytest"))
+    found = {result.name: result.status for result in run.results}
+    assert found == (
+        {
+            "case/test_a.py::test_good": Status.OK,
+            "case/test_a.py::test_wrong[1 - 2]": Status.ERROR,
+            "case/sub/test_a.py::test_broken": Status.ERROR,
+        }
+        if named
+        else {"case": Status.ERROR}
+    )
+
+
+@pytest.mark.parametrize(("bench_on", "value"), [("head", 0.02), ("base", 0.002)])
+def test_with_bench_on_both_sides_run_one_script_on_their_own_code(trees, bench_on, value):
+    for folder, cost, repeats in ((trees.base, 1, 1), (trees.head, 2, 10)):
+        script = f". ./library; echo name,value,unit; echo loop,$((COST * {repeats})),ms"
+        write(folder, {"library": f"COST={cost}", "measure.sh": script})
+    run = trees.compare(trees.program("sh measure.sh", tool="csv"), bench_on=getattr(trees, bench_on))
+    assert (run.comparisons[0].ratio, run.results[0].value) == pytest.approx((2, value))
+    assert sorted(path.name for path in trees.head.iterdir()) == ["kernelwatch.yml", "library", "measure.sh"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells which files are opened")
+def test_bench_on_does_not_replace_a_script_that_is_the_whole_program(trees):
+    for folder, cost in ((trees.base, 1), (trees.head, 2)):
+        write(folder, {"solve.sh": f"echo name,value,unit; echo loop,{cost},ms"})
+    run = trees.compare(trees.program("sh solve.sh", tool="csv"), bench_on=trees.head)
+    assert run.comparisons[0].ratio == pytest.approx(2)
+
+
+def test_each_side_gets_its_own_packages(trees, tmp_path):
+    for name, cost in (("ours", 3), ("theirs", 1)):
+        tool = (
+            write(tmp_path, {f"{name}/bin/dependency": f"#!/bin/sh\necho loop,{cost},ms"})
+            / name
+            / "bin/dependency"
+        )
+        tool.chmod(0o755)
+    for folder in (trees.head, trees.base):
+        write(folder, {"header": "name,value,unit\n"})
+    trees.job = replace(trees.job, launcher=Launcher(packages=tmp_path / "ours"))
+    run = trees.compare(
+        trees.program("cat header; dependency", tool="csv"), base_packages=tmp_path / "theirs"
+    )
+    assert run.comparisons[0].ratio == pytest.approx(3)
+
+
+def test_the_bases_build_is_kept_for_the_next_job(trees, tmp_path):
+    report(trees.base, value=1)
+    report(trees.head, value=2)
+    stale = write(tmp_path / "cache", {f"base-{'a' * 40}/old": "", "the-users-own": ""})
+    build = f"cp values.json built; basename $PWD >> {tmp_path}/builds"
+    for _ in range(2):
+        run = trees.compare(trees.program("cat built", build=build, tool=SMALLER), cache=stale)
+        assert run.comparisons[0].ratio == pytest.approx(2)
+        (trees.base / "built").unlink()
+    assert (tmp_path / "builds").read_text().split() == ["base", "head", "head"]
+    assert sorted(path.name for path in stale.iterdir()) == [f"base-{'b' * 40}", "the-users-own"]
