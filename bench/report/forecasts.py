@@ -35,7 +35,7 @@ class ForecastRow:
     run: Run
     forecast: Forecast
 
-    metric = TIME
+    metric = label = TIME
     status = Status.OK
     notes = ()
 

@@ -71,6 +71,10 @@ class Headline:
         return bool(self.standings["unchanged"]) and set(self.standings) <= {"unchanged", "skipped", "muted"}
 
     @property
+    def perhaps_renamed(self) -> bool:
+        return bool(self.standings["new"] and self.standings["removed"])
+
+    @property
     def mostly_unclear(self) -> bool:
         return self.standings["unclear"] > sum(
             self.standings[word] for word in ("same", "unchanged", "faster")
@@ -89,7 +93,8 @@ class Headline:
         if not (self.changes or self.measured or self.forecast):
             return Advice.UNKNOWN if self.gaps else Advice.UNCOMPARED
         was_measured = self.measured or any(not claim.forecast for claim in self.changes)
-        sure = self.nothing_changed or (was_measured and not self.gaps and not self.mostly_unclear)
+        doubtful = self.gaps or self.mostly_unclear or self.perhaps_renamed
+        sure = self.nothing_changed or (was_measured and not doubtful)
         return Advice.FINE if sure else Advice.PROBABLY_FINE
 
     def _changes(self) -> list[Claim]:

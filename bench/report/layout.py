@@ -113,7 +113,7 @@ class Layout:
             "all_shown": len(grid.changes) == len(grid.cases),
             "new": [case.name for case in grid.cases if case.standing == Verdict.NEW],
             "removed": [case.name for case in grid.cases if case.standing == Verdict.REMOVED],
-            "first_run": not any(run.baseline for run in merged.runs),
+            "first_run": not any(run.baseline for run in merged.runs) and not headline.standings["removed"],
             "testbeds": grid.measured,
             "gpus": [device for device in grid.devices_of(grid.cases) if device.forecast],
             "tunings": [

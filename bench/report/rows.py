@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from bench.model import TIME, Better, Comparison, Method, Result, Run, Status, Verdict
+from bench.model import TIME, Better, Comparison, MeanChange, Method, Result, Run, Status, Verdict
 from bench.report.changes import describe_change, describe_interval, direction
 from bench.report.efficiency import Bound, roofline, speedup
 from bench.report.importance import Importance, Rank, leaning, rank_of
@@ -44,6 +44,11 @@ class Row:
         return bool(self.comparison and self.comparison.verdict is Verdict.UNCLEAR and self._factor == 1)
 
     @property
+    def label(self) -> str:
+        """The metric's name for people. Whatever is in bytes is stored as memory, a file's size too."""
+        return "size" if self.metric == "memory" and self.result and self.result.exact else self.metric
+
+    @property
     def status(self) -> Status:
         return self.result.status if self.result else Status.OK
 
@@ -71,8 +76,22 @@ class Row:
         return self.alert_without_base or bool(self.comparison and self.comparison.method is Method.HISTORY)
 
     @property
+    def _mean(self) -> MeanChange | None:
+        """Where a changed mean is all that the row has to tell."""
+        comparison = self.comparison
+        if comparison is None or comparison.likely or comparison.verdict in (Verdict.SLOWER, Verdict.FASTER):
+            return None
+        return comparison.mean
+
+    @property
+    def only_on_average(self) -> bool:
+        return self._mean is not None
+
+    @property
     def _factor(self) -> float | None:
         """The ratio that the row's change stands for."""
+        if self._mean:
+            return self._mean.ratio
         if self.comparison and self.alert_without_base:
             return next(map(storable, history_ratios(self.comparison, self.result)), None)
         return self.comparison.ratio if self.comparison else None
@@ -115,7 +134,11 @@ class Row:
     @property
     def _leaning(self) -> Importance | None:
         comparison = self.comparison
-        if comparison is None or comparison.verdict is not Verdict.UNCLEAR:
+        if comparison is None:
+            return None
+        if way := comparison.likely or (comparison.mean and comparison.mean.verdict):
+            return Importance.LIKELY_WORSE if way is Verdict.SLOWER else Importance.LIKELY_BETTER
+        if comparison.verdict is not Verdict.UNCLEAR:
             return None
         likely = leaning(comparison.ratio, comparison.low, comparison.high, self._tolerance)
         # The level lags behind a step that an earlier commit made, which is not this one's doing.
@@ -175,7 +198,7 @@ class Row:
         if not self._changed:
             return self.verdict or ""
         if self.importance in (Importance.LIKELY_WORSE, Importance.LIKELY_BETTER):
-            return f"likely {self.size}"
+            return f"{self.size} on average" if self._mean else f"likely {self.size}"
         return self.size or direction(self._kind, worse=self.verdict is not Verdict.FASTER)
 
     @property
@@ -198,7 +221,7 @@ class Row:
     @property
     def interval(self) -> str:
         """How large the change may be."""
-        comparison = self.comparison
+        comparison = self._mean or self.comparison
         if comparison is None or comparison.ratio is None or comparison.ratio == 1 or self.broken_limit:
             return ""
         if comparison.low is None or comparison.high is None:

@@ -69,7 +69,7 @@ def _columns(rows: Sequence[Row]) -> list[_Column[Row]]:
     only_times = all(row.metric == TIME for row in rows)
     return [
         _Column("Benchmark", lambda row: row.name, "left"),
-        _Column("Metric", lambda row: "" if only_times else row.metric, "left"),
+        _Column("Metric", lambda row: "" if only_times else row.label, "left"),
         _Column("Base", lambda row: row.base_value, dropped=3),
         _Column(heading, lambda row: row.value if row.status is Status.OK else row.status),
         _Column("Spread", lambda row: row.spread, dropped=4),

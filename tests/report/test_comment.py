@@ -13,10 +13,12 @@ from bench.model import (
     Culprit,
     Finding,
     FindingKind,
+    MeanChange,
     Method,
     Peak,
     Shard,
     Status,
+    Verdict,
     Work,
 )
 from bench.report.comment import COMMENT_LIMIT
@@ -29,6 +31,7 @@ from tests.support.sample_runs import BASE, HEAD, NOW, POCL, UNCOALESCED, case, 
 SITE, RUN_URL = "https://acme.example.invalid/dev/bench", "https://example.invalid/runs/7"
 REPOSITORY = "https://example.invalid/r"
 SLOWER = case("saxpy", "slower", 3.0, comparison={"alert": True})
+SLOWER_MEAN = MeanChange(verdict=Verdict.SLOWER, ratio=1.25, low=1.2, high=1.3)
 RACE = Finding(name="sum", kind=FindingKind.RACE, file="sum.cl", line=9, message="no barrier")
 
 
@@ -63,6 +66,22 @@ def names_in(page):
         (
             [case("a", "unclear", 3.7, comparison={"low": 1.9, "high": 7.4})],
             "🔴 Check before merging: a is likely 3.70× slower on CPU (PoCL)",
+        ),
+        (
+            [case("a", "unclear", 1.03, comparison={"low": 0.99, "likely": Verdict.SLOWER})],
+            "🔴 Check before merging: a is likely 3.0% slower on CPU (PoCL)",
+        ),
+        (
+            [case("a", "same", 1.0, comparison={"mean": SLOWER_MEAN})],
+            "🔴 Check before merging: a is 25% slower on average on CPU (PoCL)",
+        ),
+        (
+            [case("app", "slower", 1.1, metric="memory", unit="B", exact=True)],
+            "🔴 Check before merging: app size is 10% worse on CPU (PoCL)",
+        ),
+        (
+            [case("a", "same", 1.0), case("b", "new"), (None, case("c", "removed")[1])],
+            "⚪ Probably fine to merge: no slowdown on CPU (PoCL), but a renamed benchmark may hide one",
         ),
         ([case("a", "faster", 0.8)], "✅ Fine to merge: a is 25% faster on CPU (PoCL)"),
         (
