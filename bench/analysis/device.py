@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -14,7 +15,7 @@ from bench.analysis.compilers.clang import ClangProgram
 from bench.analysis.emulator import images
 from bench.analysis.emulator.batch import Batch, Launch, Observer, Size
 from bench.analysis.emulator.execution import Budget, OverBudget, cost, execute
-from bench.analysis.emulator.memory import Region
+from bench.analysis.emulator.memory import WIDEST_ACCESS, Region
 from bench.analysis.profile import Profile
 from bench.analysis.ptx.flow import flow_of
 from bench.analysis.ptx.parser import Module
@@ -64,7 +65,13 @@ class EmulatedMemory(Memory):
 
     def fill(self, pattern: Bytes) -> Duration:
         rows = self.storage.contents.reshape(-1, pattern.size)
-        return self._device.enqueue(partial(np.copyto, rows, pattern), [self.storage])
+        self._device.enqueue(partial(np.copyto, rows, pattern), [self.storage])
+
+        def timed() -> float:
+            self._device.filled.append(self.nbytes)
+            return 0.0
+
+        return timed
 
     def read(self, target: Bytes) -> Duration:
         self._device.settle([self.storage])
@@ -72,10 +79,7 @@ class EmulatedMemory(Memory):
         return _no_time
 
     def region(self, offset: int, nbytes: int) -> Memory:
-        if offset:
-            raise CannotEmulate("sub-buffers are not emulated")
-        whole = self.storage
-        return EmulatedMemory(self._device, Region(whole.name, whole.space, nbytes, whole.data))
+        return EmulatedMemory(self._device, self.storage.part(offset, nbytes))
 
 
 class _CudaProgram(CudaProgram):
@@ -100,8 +104,14 @@ class EmulatedDevice(Device):
     ) -> None:
         self.facts = device_facts(profile)
         memory = self.facts.global_mem_size
-        self.limits = Limits(memory, memory, profile.limits.shared_bytes, profile.limits.group_size)
+        self.limits = Limits(
+            memory, memory, profile.limits.shared_bytes, profile.limits.group_size, alignment=WIDEST_ACCESS
+        )
         self.symbols: dict[str, Region] = {}
+        self.writes: Counter[Region] = Counter()
+        """The commands so far that may have changed each buffer."""
+        self.filled: list[int] = []
+        """The bytes of each fill that counts towards the case's time."""
         self.budget = Budget(COMPLETION_STEPS)
         self._profile = profile
         self._tree = tree
@@ -131,9 +141,8 @@ class EmulatedDevice(Device):
 
     def allocate_image(self, array: Array) -> EmulatedMemory:
         region = Region.blank("an image", "global", array.nbytes)
-        image = images.Image(
-            region, _size(array.shape[::-1]), array.type.element, str(array.image), array.normalized
-        )
+        size, dimensions = _size(array.shape[::-1]), int(str(array.image_type).removeprefix("image")[0])
+        image = images.Image(region, size, array.type.element, str(array.image), array.normalized, dimensions)
         memory = EmulatedMemory(self, region, image)
         memory.array = array
         return memory
@@ -150,6 +159,7 @@ class EmulatedDevice(Device):
             group,
             [_converted(argument) for argument in arguments],
             grid.shared_bytes,
+            offset=_size(grid.offset or (), 0),
             dimensions=len(grid.global_size),
             symbols=self.symbols,
             warp_size=self._profile.warp_size,
@@ -167,19 +177,22 @@ class EmulatedDevice(Device):
         self.settle(regions[name] for name in flow.steered_by & regions.keys())
         self._inspect(launch, module)
         complete = partial(self._complete, launch, kernel, arguments, grid)
-        self._pending.append(_Command(complete, {regions[name] for name in flow.written & regions.keys()}))
+        self._defer(complete, [regions[name] for name in flow.written & regions.keys()])
         return _no_time
 
     def enqueue(self, run: Callable[[], None], writes: Iterable[Region]) -> Duration:
-        if self._pending:
-            self._pending.append(_Command(run, set(writes)))
-        else:
-            run()
+        self._defer(run, writes)
+        if len(self._pending) == 1:
+            self._pending.pop().run()
         return _no_time
+
+    def _defer(self, run: Callable[[], None], writes: Iterable[Region]) -> None:
+        self._pending.append(_Command(run, {region.whole for region in writes}))
+        self.writes.update(self._pending[-1].writes)
 
     def settle(self, needed: Iterable[Region]) -> None:
         """Carry out the commands that are waiting, if one of them writes to these."""
-        regions = set(needed)
+        regions = {region.whole for region in needed}
         if any(command.writes & regions for command in self._pending):
             while self._pending:
                 self._pending.pop(0).run()
@@ -255,8 +268,8 @@ def _no_time() -> float:
     return 0.0
 
 
-def _size(extent: Sequence[int]) -> Size:
-    x, y, z = (*extent, 1, 1)[:3]
+def _size(extent: Sequence[int], missing: int = 1) -> Size:
+    x, y, z = (*extent, missing, missing, missing)[:3]
     return x, y, z
 
 

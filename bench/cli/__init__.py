@@ -13,6 +13,7 @@ from bench.errors import KernelwatchError, UnavailableError
 _COMMAND_MODULES = {
     "run": "measure",
     "compare": "measure",
+    "forecast": "forecast",
     "calibrate": "calibrate",
     "devices": "devices",
     "init": "init",

@@ -23,8 +23,7 @@ class Usage:
     shared_bytes: int
 
 
-@cache
-def assemble(ptx: str, kernel: str, architecture: str, most_registers: int | None = None) -> Usage:
+def require_assembler() -> None:
     try:
         from cuda.bindings import nvjitlink
 
@@ -34,6 +33,12 @@ def assemble(ptx: str, kernel: str, architecture: str, most_registers: int | Non
             "Registers are counted with NVIDIA's nvJitLink, which exists for Linux and Windows. "
             "Install it: `pip install 'cuda-bindings<14' 'nvidia-nvjitlink==13.0.*'`."
         ) from None
+
+
+@cache
+def assemble(ptx: str, kernel: str, architecture: str, most_registers: int | None = None) -> Usage:
+    from cuda.bindings import nvjitlink
+
     options = [f"-arch={architecture}", "-verbose", "-no-cache", f"-Xptxas=--entry={kernel}", "-Xptxas=-v"]
     options += [f"-maxrregcount={most_registers}"] if most_registers else []
     text = _UNWANTED.sub("", ptx).encode()

@@ -7,10 +7,9 @@ import subprocess
 import tempfile
 from collections.abc import Sequence
 from functools import cache, cached_property
+from importlib import metadata
 from pathlib import Path
 from shutil import which
-
-from cuda.pathfinder import BitcodeLibNotFoundError, find_bitcode_lib
 
 from bench.analysis.compilers.builtins import library
 from bench.analysis.compilers.mangling import CType
@@ -62,8 +61,10 @@ def find_clang() -> str:
 
 def find_libdevice() -> str:
     try:
-        return str(find_bitcode_lib("device"))
-    except BitcodeLibNotFoundError:
+        return str(
+            metadata.distribution("nvidia-nvvm").locate_file("nvidia/cu13/nvvm/libdevice/libdevice.10.bc")
+        )
+    except metadata.PackageNotFoundError:
         raise UnavailableError(
             "OpenCL kernels are analysed with NVIDIA's libdevice. "
             "Install it: `pip install 'nvidia-nvvm==13.0.*'`."

@@ -18,6 +18,8 @@ from bench.analysis.ptx.syntax import TYPES, CannotEmulate, Instruction
 NORMALIZED_COORDINATES, CLAMP_TO_EDGE, CLAMP, REPEAT, MIRRORED_REPEAT = 1, 2, 4, 6, 8
 NEAREST, LINEAR = 0x10, 0x20
 _ADDRESSING = 0xE
+_GREYS = {"luminance": 3, "intensity": 4}
+"""Images of one channel, and the channels of a colour that it fills."""
 
 
 @dataclass(frozen=True)
@@ -33,12 +35,13 @@ class Image:
 
     @property
     def texels(self) -> Values:
-        count = int(np.prod(self.size)) * len(self.channels)
-        return self.region.data[0].view(self.element)[:count].reshape(-1, len(self.channels))
+        count = int(np.prod(self.size)) * len(self.order)
+        return self.region.data[0].view(self.element)[:count].reshape(-1, len(self.order))
 
     @property
     def order(self) -> list[int]:
-        return ["rgba".index(channel) for channel in self.channels]
+        """Where in a colour each stored channel goes."""
+        return [0] if self.channels in _GREYS else ["rgba".index(channel) for channel in self.channels]
 
     def locate(self, batch: Batch, instruction: Instruction, kind: str, at: list[Values]) -> Values:
         x, y, z = at
@@ -102,8 +105,9 @@ def _sample(instruction: Instruction, flow: Flow) -> Step:
             if addressing == CLAMP:
                 texels = texels * np.equal(wanted, at).T.all(axis=1, keepdims=True)
             colour[:, image.order] += (texels * taps[0][1] * taps[1][1] * taps[2][1]).astype(colour.dtype)
-        if "a" not in image.channels:
+        if 3 not in image.order:
             colour[:, 3] = 1
+        colour[:, : _GREYS.get(image.channels, 1)] = colour[:, :1]
         for write, values in zip(writes, batch.spread(colour).T, strict=True):
             write(batch, values)
 

@@ -15,11 +15,11 @@ Lanes = NDArray[np.intp]
 # NVRTC keeps shared and local addresses in 32 bits, so only global memory may lie above them.
 _SMALL_SPACING = 2**22
 _GLOBAL_SPACING = 2**40
-_WIDEST_ACCESS = 32
+WIDEST_ACCESS = 32
 
 
 def padded(size: int) -> int:
-    return -(-max(size, 1) // _WIDEST_ACCESS) * _WIDEST_ACCESS
+    return -(-max(size, 1) // WIDEST_ACCESS) * WIDEST_ACCESS
 
 
 @dataclass(eq=False)
@@ -33,6 +33,7 @@ class Region:
     """A row of `padded(size)` bytes for each copy."""
     lanes_per_copy: int | None = None
     base: int = 0
+    part_of: "Region | None" = None
 
     @classmethod
     def blank(
@@ -45,6 +46,16 @@ class Region:
         region = cls.blank(variable.name, variable.space, variable.size)
         region.contents[: len(variable.initial)] = np.frombuffer(variable.initial, np.uint8)
         return region
+
+    @property
+    def whole(self) -> "Region":
+        return self.part_of or self
+
+    def part(self, offset: int, size: int) -> "Region":
+        """`offset` is a multiple of WIDEST_ACCESS."""
+        return Region(
+            self.name, self.space, size, self.data[:, offset : offset + padded(size)], part_of=self.whole
+        )
 
     @property
     def contents(self) -> NDArray[np.uint8]:

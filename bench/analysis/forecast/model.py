@@ -1,0 +1,178 @@
+"""From counters to seconds: each unit of the card needs so long for its work, and the busiest decides."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+from bench.analysis.forecast.counters import CaseCounts, LaunchCounts, along
+from bench.analysis.profile import Profile
+from bench.analysis.ptx.syntax import Place
+
+Key = TypeVar("Key")
+
+WAITING = "latency"
+LAUNCHING = "launch overhead"
+DISPATCHING = "starting work-groups"
+_WHOLE_CARD = ("L2 bandwidth", "memory bandwidth", "atomic operations")
+_WAITS = ("arithmetic", "global", "shared", "constant", "stack", "barriers", "atomics")
+
+
+@dataclass(frozen=True)
+class Fit:
+    """What no microbenchmark measures. `python -m evaluation.forecast_fit` chose these, for all cards."""
+
+    overlap: float = 3.0
+    """Units' times add up as a norm with this exponent: 1 would be no overlap, and infinity a perfect one."""
+    issue: float = 1.0
+    waits: float = 1.0
+    l1: float = 1.0
+    l2: float = 1.0
+    fill: float = 1.0
+    """The reads that it takes to write a part of a sector."""
+    floor: float = 1.0
+
+
+FIT = Fit()
+
+
+class Charge(NamedTuple):
+    unit: str
+    subject: str
+    """The kind of work: one of `_WAITS`."""
+    place: Place | None
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Estimate:
+    seconds: float
+    charges: list[Charge]
+    """They add up to `seconds`: each has the part of the time that it is responsible for."""
+    work: list[Charge]
+    """Each one's own time, had it the card to itself."""
+    crowding: float
+    """How much longer the launches take than they would with every multiprocessor full of warps."""
+
+    @property
+    def bottleneck(self) -> str | None:
+        units = total_by((charge.unit, charge.seconds) for charge in self.charges)
+        return max(units, key=units.__getitem__, default=None)
+
+
+def total_by(amounts: Iterable[tuple[Key, float]]) -> dict[Key, float]:
+    totals: dict[Key, float] = defaultdict(float)
+    for key, amount in amounts:
+        totals[key] += amount
+    return totals
+
+
+def estimate(case: CaseCounts, profile: Profile, fit: Fit = FIT) -> Estimate:
+    footprint: dict[str, float] = {}
+    for launch, _ in case.launches:
+        footprint |= {name: max(size, footprint.get(name, 0)) for name, size in launch.footprint.items()}
+    cold = 1.0 if case.cold else _missing_share(sum(footprint.values()), profile)
+    charges, work, at_best = [], [], 0.0
+    for launch, times in case.launches:
+        own = [
+            charge._replace(seconds=charge.seconds * times) for charge in _work(launch, cold, profile, fit)
+        ]
+        units = total_by((charge.unit, charge.seconds) for charge in own)
+        spent = _spent(units, launch, times, profile, fit)
+        charges += [one._replace(seconds=one.seconds * spent[one.unit] / units[one.unit]) for one in own]
+        charges.append(Charge(DISPATCHING, DISPATCHING, None, spent[DISPATCHING]))
+        work += own
+        at_best += sum(_overlapped(units, fit).values())
+    busy = sum(charge.seconds for charge in charges)
+    commands = case.fills + sum(times for _, times in case.launches)
+    fixed = [
+        Charge(LAUNCHING, LAUNCHING, None, commands * profile.launch.floor * fit.floor),
+        Charge("memory bandwidth", "global", None, case.filled_bytes / profile.dram.write),
+    ]
+    seconds = busy + sum(charge.seconds for charge in fixed)
+    return Estimate(seconds, charges + fixed, work + fixed, busy / at_best if at_best else 1.0)
+
+
+def _missing_share(footprint: float, profile: Profile) -> float:
+    """The part of a case's data that the second-level cache loses between two executions."""
+    curve = profile.l2.by_working_set
+    fastest, slowest = 1 / max(rate for _, rate in curve), 1 / curve[-1][1]
+    if footprint <= profile.l2.holds or slowest <= fastest:
+        return float(footprint > profile.l2.holds)
+    return min(1.0, (1 / along(curve, footprint) - fastest) / (slowest - fastest))
+
+
+def _work(launch: LaunchCounts, cold: float, profile: Profile, fit: Fit) -> Iterator[Charge]:
+    cycle = 1 / (profile.clock * profile.multiprocessors)
+    cost, l2, dram, sector = profile.cost, profile.l2, profile.dram, profile.sector_bytes
+    read, write = fit.l2 * sector / l2.read, fit.l2 * sector / l2.write
+    waiting = fit.waits * cycle * launch.warps / profile.limits.warps
+    prices = [
+        ("instructions", "instruction issue", "arithmetic", fit.issue * cycle * cost.fp32),
+        ("integer", "integer arithmetic", "arithmetic", cycle * cost.int32),
+        ("multiplies", "integer multiplication", "arithmetic", cycle * cost.int_multiply),
+        ("fp64", "fp64 arithmetic", "arithmetic", cycle * cost.fp64),
+        ("special", "special functions", "arithmetic", cycle * cost.special),
+        ("conversions", "special functions", "arithmetic", cycle * cost.conversion),
+        ("barriers", "barriers", "barriers", cycle * cost.barrier),
+        ("shuffles", "L1 and shared memory", "shared", fit.l1 * cycle * cost.shuffle),
+        ("shared_wavefronts", "L1 and shared memory", "shared", fit.l1 * cycle * cost.shared),
+        ("shared_atomic_cycles", "L1 and shared memory", "atomics", fit.l1 * cycle),
+        ("l1_cycles", "L1 and shared memory", "global", fit.l1 * cycle),
+        ("stack_lines", "L1 and shared memory", "stack", fit.l1 * cycle),
+        ("texture_requests", "texture sampling", "global", cycle * cost.texture),
+        ("constant_cycles", "constant memory", "constant", cycle),
+        ("l2_load_sectors", "L2 bandwidth", "global", read),
+        ("l2_load_lines", "L2 bandwidth", "global", max(0, 1 / l2.scattered_read - read) * 0.5),
+        ("l2_store_sectors", "L2 bandwidth", "global", write),
+        ("l2_store_lines", "L2 bandwidth", "global", max(0, 1 / l2.scattered_write - write) * 0.5),
+        ("stack_store_sectors", "L2 bandwidth", "stack", write),
+        ("stack_missed_sectors", "L2 bandwidth", "stack", read),
+        ("dram_read_bytes", "memory bandwidth", "global", cold / dram.read),
+        ("dram_write_bytes", "memory bandwidth", "global", cold / dram.write),
+        ("dram_fill_bytes", "memory bandwidth", "global", fit.fill * cold / dram.read),
+        ("atomic_seconds", "atomic operations", "atomics", 1.0),
+        *((f"wait_{subject}", WAITING, subject, waiting * (1 - cold)) for subject in _WAITS),
+        *((f"cold_wait_{subject}", WAITING, subject, waiting * cold) for subject in _WAITS),
+    ]
+    for place, counts in launch.lines.items():
+        for counter, unit, subject, price in prices:
+            if (seconds := counts.get(counter, 0) * price) > 0:
+                yield Charge(unit, subject, place, seconds)
+
+
+def _overlapped(units: dict[str, float], fit: Fit) -> dict[str, float]:
+    """Each unit's part of the time that all take together."""
+    total = sum(seconds**fit.overlap for seconds in units.values())
+    return (
+        {unit: seconds**fit.overlap / total ** (1 - 1 / fit.overlap) for unit, seconds in units.items()}
+        if total
+        else {}
+    )
+
+
+def _spent(
+    units: dict[str, float], launch: LaunchCounts, times: int, profile: Profile, fit: Fit
+) -> dict[str, float]:
+    """The busiest multiprocessor takes its groups in waves, the last of which may be thin."""
+    own = -(-launch.groups // profile.multiprocessors)
+    resident = min(launch.occupancy.groups, own)
+    excess = own * profile.multiprocessors / launch.groups
+    one_group = (
+        units.get(WAITING, 0) * profile.multiprocessors * profile.limits.warps / launch.warps / launch.groups
+    )
+    start = max(profile.launch.group, launch.warps * profile.launch.warp) * times / profile.clock
+    spent: dict[str, float] = defaultdict(float)
+    for groups, waves in ((resident, own // resident), (own % resident, 1)):
+        if groups:
+            wave = {
+                unit: seconds * groups / own * (1 if unit in _WHOLE_CARD else excess)
+                for unit, seconds in units.items()
+            }
+            wave |= {WAITING: one_group, DISPATCHING: start * groups}
+            for unit, seconds in _overlapped(wave, fit).items():
+                spent[unit] += seconds * waves
+    # However the others are spread, the launch lasts as long as its slowest group.
+    total, slowest = sum(spent.values()), one_group * (launch.slowest - 1)
+    spent[WAITING] += (total**fit.overlap + slowest**fit.overlap) ** (1 / fit.overlap) - total
+    return spent
