@@ -5,8 +5,10 @@ import click
 
 @click.command()
 def devices() -> None:
-    """List the OpenCL devices, and try a build on each."""
-    from bench.backends.opencl.backend import TryDevice, find_devices
+    """List the OpenCL and CUDA devices, and try a build on each."""
+    from bench.backends.cuda.backend import find_cards
+    from bench.backends.kernel.backend import TryDevice
+    from bench.backends.opencl.backend import find_devices
     from bench.errors import UnavailableError
     from bench.measure.backend import Context, Target
     from bench.measure.selection import INSTALL_ADVICE
@@ -19,13 +21,16 @@ def devices() -> None:
     launcher, any_works = Launcher(), False
     with launcher.scratch() as scratch:
         found = find_devices(launcher, scratch)
-        for device in found.devices:
-            click.echo(f"opencl:{device.index}  {device.kind}  {device.name}")
+        listed = [("opencl", device) for device in found.devices]
+        listed += [("cuda", card) for card in find_cards(launcher, scratch).devices]
+        for backend, device in listed:
+            name = f"{device.board} ({device.name})" if device.board else device.name
+            click.echo(f"{backend}:{device.index}  {device.kind}  {name}")
             click.echo(f"  {device.platform} {device.driver}")
             memory, fp64 = format_quantity(device.memory, "B"), "fp64" if device.fp64 else "no fp64"
             click.echo(f"  {device.compute_units} compute units, {memory}, {fp64}")
             try:
-                with Workers(Context(scratch, target=Target("opencl", Testbed(), device))) as workers:
+                with Workers(Context(scratch, target=Target(backend, Testbed(), device))) as workers:
                     floor = workers.ask(TryDevice(), float)
             except WorkerError as error:
                 click.echo(f"  {device.name} ({device.platform}) does not work: {error}")

@@ -21,6 +21,7 @@ from bench.suite.schema import Benchmark
 
 BACKENDS = {
     "command": "bench.backends.command.backend:CommandBackend",
+    "cuda": "bench.backends.cuda.backend:CudaBackend",
     "opencl": "bench.backends.opencl.backend:OpenCLBackend",
 }
 """A benchmark goes to the first that takes it. The manager imports them all, so keep their imports light."""
@@ -54,6 +55,8 @@ class Target:
     fresh_workers: bool = True
     """False where a new process costs much and changes nothing that `prepare` could not."""
     notes: tuple[str, ...] = ()
+    skip_reason: str | None = None
+    """Why its cases can be built but not timed."""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from bench.model import TIME, Peak, Result
 
 PEAK_SUITE = "builtin:peak"
 _BANDWIDTH = ("read", "triad")
-CEILINGS = f"^({'|'.join(_BANDWIDTH)}|fp32|fp64)$"
+CEILINGS = f"^({'|'.join(_BANDWIDTH)}|cache|fp32|fp64)$"
 """The filter for those of its cases that the roofline needs."""
 
 
@@ -18,7 +18,8 @@ def peak_from(results: Sequence[Result], cache: int) -> Peak:
     if bandwidth is None or fp32 is None:
         causes = [f"{result.name}: {result.message}" for result in results if result.message]
         raise UnavailableError("; ".join(["the device's ceilings could not be measured", *causes]))
-    return Peak(bandwidth=bandwidth, fp32=fp32, fp64=_best_rate(results, ("fp64",)), cache=cache)
+    fp64, from_cache = _best_rate(results, ("fp64",)), _best_rate(results, ("cache",))
+    return Peak(bandwidth=bandwidth, fp32=fp32, fp64=fp64, cache=cache, cache_bandwidth=from_cache)
 
 
 def _best_rate(results: Sequence[Result], benchmarks: Sequence[str]) -> float | None:

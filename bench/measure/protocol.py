@@ -99,6 +99,8 @@ class DeviceInfo:
     memory: int
     cache: int
     fp64: bool
+    board: str = ""
+    """The product, where `name` is only an architecture such as gfx1100."""
 
 
 @dataclass(frozen=True)
@@ -106,21 +108,6 @@ class DeviceList:
     devices: list[DeviceInfo]
     drivers: str
     """Where the loader looked for drivers, and what it found."""
-
-
-@dataclass(frozen=True)
-class Description:
-    """What a case's first round learns about it."""
-
-    workload: str
-    checked: bool
-    several_steps: bool
-    footprint: int
-    double: bool
-    transfer: bool
-    bytes: float | None
-    flops: float | None
-    host_time: float | None
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,14 @@ from bench.suite.load import BUILTIN, SuiteFile, find_suite, load_suite
 from bench.suite.schema import Mistake
 
 _SETUP_TIMEOUT = 1800.0
-_NEUTRAL_EDIT = "\n__kernel void kernelwatch_unused(void) {}\n"
+_NEUTRAL_EDIT = """
+#ifdef __CUDACC__
+__global__
+#else
+__kernel
+#endif
+void kernelwatch_unused(void) {}
+"""
 
 
 @dataclass(frozen=True)

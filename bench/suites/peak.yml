@@ -1,4 +1,4 @@
-# What a device can do at best. read, triad, fp32 and fp64 are the ceilings behind every share of peak.
+# What a device can do at best. read, triad, cache, fp32 and fp64 are the ceilings behind every share of peak.
 version: 1
 
 benchmarks:
@@ -46,6 +46,27 @@ benchmarks:
       partial: {want: "full(parts, n // parts)", rtol: 0, atol: 0}
     work: {bytes: 4 * n}
     budget: 0.3
+
+  cache:
+    source: kernels/reread.cl
+    kernel: reread
+    params:
+      cpu: device.type == 'cpu'
+      width: max(device.native_vector_width_float, 4)
+      group: 1 if cpu else 256
+      stretch: 2**14
+      stretches: max(min(device.last_level_cache_size // 4, 2**24) // (4 * stretch), 1)
+      parts: 2**11 if cpu else 2**14
+    defines: {WIDTH: "{width}", STRETCH: "{stretch}"}
+    groups: parts
+    local: group
+    args:
+      values: {type: float, shape: stretches * stretch, init: ones}
+      sums: {type: float, shape: parts, init: zeros}
+      each: stretch / group / width
+    expect: {sums: 1}
+    work: {bytes: 4 * parts * stretch}
+    budget: 0.15
 
   fp32: &arithmetic
     source: kernels/arithmetic.cl

@@ -4,8 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from bench.backends.kernel.backend import clocks_agree
-from bench.backends.opencl import backend
+from bench.backends.kernel.backend import clocks_agree, device_target
 from bench.errors import InputError, UnavailableError
 from bench.measure import host
 from bench.measure.host import cpu_quota, thread_settings, turn_at
@@ -50,7 +49,7 @@ def test_other_back_ends_are_skipped_with_a_notice_until_none_is_left():
     chosen, notices = select("ext_oneapi_hip:gpu;opencl:cpu", FOUND)
     assert (len(chosen), notices) == (
         1,
-        ["Skipped device 'ext_oneapi_hip:gpu': only OpenCL devices can be used."],
+        ["Skipped device 'ext_oneapi_hip:gpu': only OpenCL devices can be used for OpenCL cases."],
     )
     with pytest.raises(InputError, match="has no OpenCL entry"):
         select("ext_oneapi_hip:gpu;level_zero:0", FOUND)
@@ -64,7 +63,9 @@ def test_a_missing_gpu_is_never_replaced_by_the_cpu():
 
 
 def test_twin_cards_are_separate_testbeds():
-    assert len({backend.testbed_of(device, FOUND.devices, "").id for device in FOUND.devices}) == 4
+    assert (
+        len({device_target("opencl", device, FOUND.devices, "").testbed.id for device in FOUND.devices}) == 4
+    )
 
 
 def test_devices_tries_a_build(kernelwatch):

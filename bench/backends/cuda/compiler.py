@@ -20,13 +20,10 @@ _LOG_CHARACTERS = 4000
 _PROGRAM = str(Path(__file__).with_name("program.cu"))
 _NVCC_ONLY = re.compile(r"-O\d|--expt-(relaxed-constexpr|extended-lambda)")
 _ARCHITECTURE = re.compile(r"(?:-arch|--gpu-architecture)=(?:sm|compute)_(\w+)")
-_UNKNOWN_NAME = re.compile(
-    r"^__nv_name_map\((\d+)\): error: (?:identifier .* is undefined|.* has no member|name followed by)",
-    re.MULTILINE,
-)
+_UNKNOWN_NAME = re.compile(r'^__nv_name_map.*: error: (?:identifier|.* has no member) "(\w+)"', re.MULTILINE)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Compiled:
     ptx: str
     """With `.loc` lines. A source file has the suite's name for it, and a header its whole path."""
@@ -57,11 +54,21 @@ def compile_code(code: Code, names: Sequence[str], architecture: str, *, debug: 
             nvrtc.nvrtcDestroyProgram(program)
         if source.adapt(log):
             continue
-        unknown = {int(line) for line in _UNKNOWN_NAME.findall(log)}
-        known = [name for line, name in enumerate(names, 1) if line not in unknown]
+        unknown = set(_UNKNOWN_NAME.findall(log))
+        known = [name for name in names if unknown.isdisjoint(name.partition("<")[0].split("::"))]
         if known == names:
             raise Fault(f"the build failed:\n{_readable(log)}")
         names = known
+
+
+def architecture_for(capability: int) -> str:
+    """With the card's own instructions, such as Hopper's wgmma; as PTX for a card newer than the compiler."""
+    known = _nvrtc().nvrtcGetSupportedArchs()[1]
+    if capability in known:
+        return f"sm_{capability}{'a' * (capability >= 90)}"
+    if older := [number for number in known if number < capability]:
+        return f"compute_{max(older)}"
+    raise Fault(f"CUDA 13 needs compute capability {min(known) / 10} or more; this GPU has {capability / 10}")
 
 
 def _options(code: Code, architecture: str, debug: bool) -> list[str]:

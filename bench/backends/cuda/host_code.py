@@ -32,6 +32,7 @@ _STAND_INS = {
     "algorithm": "#include <cuda/std/__algorithm_>\nnamespace std { using namespace ::cuda::std; }\n",
 }
 
+_INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<]([^">\n]+)')
 _MISSING = re.compile(r'error: (?:cannot|could not) open source file "([^"]+)"')
 _HOST_ONLY = re.compile(r"^(.+)\((\d+)\): error: .*not allowed in JIT mode.*\n  .*\n  (\s*)\^", re.MULTILINE)
 _DIRECTIVE = r"^[ \t]*#(?:\\\n|[^\n])*"
@@ -51,17 +52,24 @@ class DeviceCode:
         self.text = code.text
         self.headers: dict[str, str] = {}
         self._includes = code.includes
+        # Each missing header would otherwise cost a build of its own.
+        for name in _INCLUDE.findall("\n".join((code.text, *code.headers))):
+            if not any((folder / name).exists() for folder in code.includes):
+                self._stand_in(name)
 
     def adapt(self, log: str) -> bool:
         """Remove the cause of the errors that concern the host. Says whether there was any."""
         before = self.text, dict(self.headers)
         for name in _MISSING.findall(log):
-            if name in _STAND_INS:
-                self.headers[_STANDARD] = Path(__file__).with_name("standard.h").read_text()
-                self.headers[name] = f'{_STAND_INS[name]}#include "{_STANDARD}"\n'
+            self._stand_in(name)
         for file, line, indent in _HOST_ONLY.findall(log):
             self._remove(file, int(line), len(indent))
         return before != (self.text, self.headers)
+
+    def _stand_in(self, name: str) -> None:
+        if name in _STAND_INS:
+            self.headers[_STANDARD] = Path(__file__).with_name("standard.h").read_text()
+            self.headers[name] = f'{_STAND_INS[name]}#include "{_STANDARD}"\n'
 
     def _remove(self, file: str, line: int, column: int) -> None:
         marker = f"#line 1 {json.dumps(file, ensure_ascii=False)}\n"

@@ -6,13 +6,9 @@ typedef int int32_t;
 typedef unsigned char uint8_t;
 typedef unsigned short uint16_t;
 typedef unsigned int uint32_t;
-#ifdef __LP64__
-typedef long int64_t;
-typedef unsigned long uint64_t;
-#else
+// As libcu++ has them under NVRTC, so that both may be included.
 typedef long long int64_t;
 typedef unsigned long long uint64_t;
-#endif
 typedef int64_t intptr_t;
 typedef uint64_t uintptr_t;
 typedef unsigned int uint;

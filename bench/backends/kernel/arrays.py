@@ -81,7 +81,9 @@ class Inputs:
 
 
 def same_bytes(ours: Bytes, theirs: Bytes) -> bool:
-    return ours.size == theirs.size and all(
+    if ours.size != theirs.size or ours.ctypes.data == theirs.ctypes.data:
+        return ours.size == theirs.size
+    return all(
         np.array_equal(ours[start : start + _CHUNK_BYTES], theirs[start : start + _CHUNK_BYTES])
         for start in range(0, ours.size, _CHUNK_BYTES)
     )

@@ -2,21 +2,31 @@
 
 import statistics
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from operator import attrgetter
+from time import monotonic
+from typing import TYPE_CHECKING, Any, cast
 
-from bench.measure.backend import Backend, Key, Trial
-from bench.measure.protocol import BUILD_GRACE, Role, Round, Unpaired
-from bench.model import TIME, WORKLOAD_CHANGED, Result, Verdict, Work
+from bench.measure.backend import Backend, Context, Key, Target, Trial
+from bench.measure.host import host_facts
+from bench.measure.protocol import BUILD_GRACE, DeviceInfo, Role, Round, Unpaired
+from bench.measure.workers import pocl_settings
+from bench.model import TIME, WORKLOAD_CHANGED, Result, Testbed, Verdict, Work
 
 if TYPE_CHECKING:
     from bench.backends.kernel.device import Device
+    from bench.backends.kernel.nvml import Monitor
+    from bench.backends.kernel.outputs import Outputs
     from bench.backends.kernel.plan import Plan
+    from bench.backends.kernel.problem import Problems
     from bench.backends.kernel.trial import Trial as SideTrial
 
 WALL_TIME = "wall_time"
+_LOOK_EVERY = 0.02
+"""Seconds between two readings of a GPU's throttle reasons."""
+_SHARED = "another process was using the GPU"
 _HOST_CLOCK = "timed by the host, because the device's clock disagrees with it"
 
 
@@ -26,9 +36,6 @@ class KernelBackend(Backend):
     @abstractmethod
     def open_device(self) -> "Device": ...
 
-    @abstractmethod
-    def time_empty_launch(self) -> float: ...
-
     @cached_property
     def device(self) -> "Device":
         return self.open_device()
@@ -36,7 +43,7 @@ class KernelBackend(Backend):
     @cached_property
     def launch_floor(self) -> float:
         self.context.stage("building a trivial kernel", grace=BUILD_GRACE)
-        return self.time_empty_launch()
+        return self.device.launch_floor()
 
     def probe(self) -> dict[str, Any]:
         """A driver can list a device that it can't build for, so a launch comes before any trust in it."""
@@ -46,8 +53,12 @@ class KernelBackend(Backend):
     @contextmanager
     def prepare(self, request: Round) -> Iterator[Trial]:
         floor = self.launch_floor if request.number == 0 else 0.0
-        plans = {role: self._plan(role, request) for role in request.cases}
-        trial = KernelTrial(plans, request, floor)
+        self._problems.trim()
+        plans = {}
+        for role in request.cases:
+            plans[role] = self.plan(role, request)
+            _ = plans[role].checks  # A mistake in them is this side's, and so must show now.
+        trial = KernelTrial(plans, request, floor, self._monitor)
         if request.number == 0 and "base" in plans:
             if request.skip_unchanged and plans["head"].does_the_same_as(plans["base"]):
                 trial.unpaired = Unpaired(Verdict.UNCHANGED)
@@ -57,23 +68,63 @@ class KernelBackend(Backend):
                 del plans["base"]
         yield trial
 
-    def _plan(self, role: Role, request: Round) -> "Plan":
+    def plan(self, role: Role, request: Round) -> "Plan":
         from bench.backends.kernel.plan import Plan
 
         def stage(activity: str, grace: float) -> None:
             self.context.stage(activity, role, grace)
 
-        plan = Plan(request.cases[role], self.context.sides[role], self.device, self.context.scratch, stage)
-        _ = plan.checks  # A mistake in them is this side's, and so must show now.
-        return plan
+        side, scratch = self.context.sides[role], self.context.scratch
+        return Plan(request.cases[role], side, self.device, scratch, stage, self._problems)
+
+    @cached_property
+    def _problems(self) -> "Problems":
+        from bench.backends.kernel.problem import Problems
+
+        return Problems(self.device)
+
+    @cached_property
+    def _monitor(self) -> "Monitor | None":
+        if not self.device.nvidia_pci:
+            return None
+        from bench.backends.kernel.nvml import Monitor
+
+        return Monitor(*self.device.nvidia_pci)
+
+
+class TryDevice:
+    """Build, run and check a trivial kernel. The answer is its time."""
+
+    def answer(self, context: Context) -> float:
+        return cast("KernelBackend", context.backend).launch_floor
+
+
+def device_target(backend: str, device: DeviceInfo, present: Sequence[DeviceInfo], label: str) -> Target:
+    facts = {"device": device.board or device.name, "driver": f"{device.platform} {device.driver}"}
+    if device.board:
+        facts["architecture"] = device.name
+    if device.kind == "cpu":
+        facts = host_facts() | facts | {"threads": str(device.compute_units)}
+        if device.platform == "Portable Computing Language":
+            facts["pinned"] = "yes" if pocl_settings()["POCL_AFFINITY"] == "1" else "no"
+    product = attrgetter("name", "board", "platform")
+    if place := [other for other in present if product(other) == product(device)].index(device):
+        facts["instance"] = str(place + 1)
+    # A GPU's context takes longer to make than a round, and each round has new buffers anyway.
+    return Target(backend, Testbed(label=label, facts=facts), device, fresh_workers=device.kind != "gpu")
 
 
 class KernelTrial(Trial):
-    def __init__(self, plans: dict[Role, "Plan"], request: Round, launch_floor: float) -> None:
+    def __init__(
+        self, plans: dict[Role, "Plan"], request: Round, launch_floor: float, monitor: "Monitor | None"
+    ) -> None:
         self._plans = plans
         self._request = request
         self._launch_floor = launch_floor
+        self._monitor = monitor
+        self._next_look = 0.0
         self._sides: dict[Role, SideTrial] = {}
+        self._outputs: dict[Role, Outputs] = {}
         self._host_clock = any(_HOST_CLOCK in result.notes for result in request.described)
 
     def check(self, role: Role, *, after_timing: bool) -> None:
@@ -82,9 +133,17 @@ class KernelTrial(Trial):
         if role not in self._sides:
             self._sides[role] = SideTrial(self._plans[role], next(iter(self._sides.values()), None))
         self._sides[role].check(after_timing=after_timing)
+        is_first = not after_timing and not self._request.number
+        if is_first and "base" in self._plans and not self._plans["head"].checks:
+            self._outputs[role] = self._sides[role].outputs()
+            if len(self._outputs) == 2:
+                self.differs = self._difference(self._outputs.pop("head"), self._outputs.pop("base"))
 
     def sample(self, role: Role) -> dict[Key, float]:
         on_device, wall = self._sides[role].sample()
+        if self._monitor and not self.disturbed and monotonic() > self._next_look:
+            self.disturbed = self._monitor.throttling()
+            self._next_look = monotonic() + _LOOK_EVERY
         return {("", TIME): on_device, ("", WALL_TIME): wall}
 
     def results(self, role: Role, samples: Mapping[Key, list[float]]) -> list[Result]:
@@ -96,7 +155,21 @@ class KernelTrial(Trial):
         # A coarse clock may not tick during a launch.
         times = {("", TIME): [max(time, 1e-9) for time in (wall if self._host_clock else on_device)]}
         results = super().results(role, times | ({("", WALL_TIME): wall} if several_steps else {}))
-        return self._described(results) if first else results
+        results = self._described(results) if first else results
+        if role == "head" and self._monitor and self._monitor.other_processes():
+            results[0] = results[0].replace(notes=(*results[0].notes, _SHARED))
+        return results
+
+    def _difference(self, head: "Outputs", base: "Outputs") -> str | None:
+        from bench.backends.kernel.outputs import differences
+
+        if not (found := differences(head, base)):
+            return None
+        # A base that can't repeat its own output is no reference for values, but it does write them.
+        self._sides["base"].run_once()
+        unsteady = differences(self._sides["base"].outputs(), base)
+        kept = (text for name, text in found.items() if name not in unsteady or not head.has_results(name))
+        return next((f"the output differs from the base's: {text}" for text in kept), None)
 
     def _described(self, results: list[Result]) -> list[Result]:
         plan = self._plans["head"]

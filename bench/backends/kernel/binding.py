@@ -62,7 +62,7 @@ class Binder:
         array = self._arrays.get(value) if isinstance(value, str) else None
         match parameter.kind, value:
             case Kind.BUFFER, _ if array and not array.image:
-                self._check_element(parameter, array, at)
+                self.check_element(parameter, array, at)
                 return value
             case Kind.BUFFER, Part():
                 return self._part(parameter, value, at)
@@ -76,7 +76,7 @@ class Binder:
             case Kind.VALUE, _ if not array and not isinstance(
                 value, LocalMemory | Sampler | Part | NullPointer
             ):
-                return self._by_value(parameter, value, at)
+                return self.by_value(parameter, value, at)
         raise Mistake(
             at, f"the kernel takes '{parameter.name}' as {parameter.kind}; write {_advice(parameter)}"
         )
@@ -85,7 +85,7 @@ class Binder:
         buffers = {name: array for name, array in self._arrays.items() if not array.image}
         if not (parent := buffers.get(part.parent)):
             raise Mistake(at, f"there is no buffer '{part.parent}'; {suggestion(part.parent, buffers)}")
-        self._check_element(parameter, parent, at)
+        self.check_element(parameter, parent, at)
         elements = math.prod(parent.shape)
         if part.start + (part.count or 1) > elements:
             raise Mistake(at, f"'{parameter.name}' reaches past the {elements} elements of '{part.parent}'")
@@ -94,7 +94,7 @@ class Binder:
             raise Fault(f"{message}, but the device needs a multiple of {self._limits.alignment}")
         return part
 
-    def _by_value(self, parameter: Parameter, value: Any, at: Where) -> bytes:
+    def by_value(self, parameter: Parameter, value: Any, at: Where) -> bytes:
         if np.asarray(value).dtype.names:
             self._check_struct(parameter, np.asarray(value).nbytes, at)
             return np.asarray(value).tobytes()
@@ -108,7 +108,7 @@ class Binder:
                 at, f"the kernel takes '{parameter.name}' as {parameter.type_name}: {error}"
             ) from None
 
-    def _check_element(self, parameter: Parameter, array: Array, at: Where) -> None:
+    def check_element(self, parameter: Parameter, array: Array, at: Where) -> None:
         ours = array.type.element
         if ours.names:
             if not builtin_type(parameter.type_name):
@@ -148,7 +148,7 @@ class Binder:
             raise Fault(f"the kernel requires work-groups of {list(required)}, not {list(group)}")
 
 
-def check_names(given: Mapping[str, Any], parameters: list[Parameter], at: Where) -> None:
+def check_names(given: Iterable[str], parameters: list[Parameter], at: Where) -> None:
     names = [parameter.name for parameter in parameters]
     for name in given:
         if name not in names:

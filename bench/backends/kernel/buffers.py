@@ -1,13 +1,15 @@
 """An array on the device: set, restored, and guarded against writes just outside it."""
 
 import itertools
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
+from functools import partial
 
 import numpy as np
 
 from bench.backends.kernel.arrays import Array, Bytes, same_bytes
 from bench.backends.kernel.device import Device, Memory
+from bench.backends.kernel.problem import Problem
 
 POISONS = (0xFF, 0x5A)
 """The bytes that outputs start with, before and after timing. The first is NaN as any float, but as an
@@ -19,15 +21,26 @@ _guard_seeds = itertools.count()
 class Buffer:
     """Bytes that one side or both use. `initial` is None for an output, and for an upload's target."""
 
-    def __init__(self, device: Device, array: Array, initial: Bytes | None) -> None:
+    def __init__(
+        self,
+        device: Device,
+        array: Array,
+        initial: Bytes | None,
+        pristine: Callable[[bool], Memory | None],
+        variable: Memory | None = None,
+    ) -> None:
+        """`pristine(written)` may give a copy of `initial` on the device."""
         self.nbytes = array.nbytes
         self.initial = initial
         self.written = initial is None
-        self._device = device
+        self._pristine = pristine
+        self._is_variable = variable is not None
         self._image = replace(array, initial=None) if array.image else None
         self._margins: dict[int, Memory] = {}
         self._guards: dict[int, Bytes] = {}
-        if array.image:  # It has no guards: its layout is the driver's.
+        if variable:
+            self.memory = variable
+        elif array.image:  # It has no guards: its layout is the driver's.
             self.memory = device.allocate_image(array)
         elif margin := device.limits.guard:
             whole = device.allocate(self.nbytes + 2 * margin)
@@ -37,7 +50,7 @@ class Buffer:
             self.memory = device.allocate(self.nbytes)
 
     def can_hold(self, array: Array, initial: Bytes | None) -> bool:
-        if self._image != (replace(array, initial=None) if array.image else None):
+        if self._is_variable or self._image != (replace(array, initial=None) if array.image else None):
             return False
         if self.initial is None or initial is None:
             return self.initial is initial and self.nbytes == array.nbytes
@@ -47,13 +60,17 @@ class Buffer:
         """As before the first launch."""
         if self.initial is None:
             self.memory.fill(np.full(1, poison, np.uint8))
-        elif self.written and self._pristine:
-            self.memory.copy_from(self._pristine)
+        elif copy := self._pristine(self.written):
+            self.memory.copy_from(copy)
         else:
             self.memory.write(self.initial)
 
     def notice_writes(self) -> None:
-        if not self.written and self.initial is not None:
+        if self.written or self.initial is None:
+            return
+        if copy := self._pristine(False):
+            self.written = not self.memory.equals(copy)
+        else:
             with self.memory.mapped() as now:
                 self.written = not same_bytes(now, self.initial)
 
@@ -73,30 +90,25 @@ class Buffer:
                 return offset + int(changed[0])
         return None
 
-    @cached_property
-    def _pristine(self) -> Memory | None:
-        """A copy on the device, so that a GPU does not sit idle behind the bus between samples."""
-        limits = self._device.limits
-        if self.initial is None or self._image or not limits.own_memory or self.nbytes > limits.memory // 8:
-            return None
-        copy = self._device.allocate(self.nbytes)
-        copy.write(self.initial)
-        return copy
-
 
 def allocate(
-    device: Device, arrays: dict[str, Array], uploaded: set[str], theirs: dict[str, Buffer]
+    device: Device,
+    problem: Problem,
+    uploaded: set[str],
+    variables: dict[str, Memory],
+    theirs: dict[str, Buffer],
 ) -> dict[str, Buffer]:
     """A buffer for each array. Those of the other side are shared where they would hold the same."""
-    spare, buffers = dict(theirs), {}
+    arrays, spare, buffers = problem.inputs.arrays, dict(theirs), {}
     # Namesakes choose first; what is left may have been renamed.
     for name in sorted(arrays, key=lambda name: name not in theirs):
         array = arrays[name]
         initial = None if name in uploaded else array.raw
         for other in [name] if name in spare else list(spare):
-            if spare[other].can_hold(array, initial):
+            if name not in variables and spare[other].can_hold(array, initial):
                 buffers[name] = spare.pop(other)
                 break
         else:
-            buffers[name] = Buffer(device, array, initial)
+            pristine = partial(problem.copy_on_device, name)
+            buffers[name] = Buffer(device, array, initial, pristine, variables.get(name))
     return buffers

@@ -16,7 +16,7 @@ from bench.suite.expressions import Scope, identifier
 from bench.suite.schema import Expectation, Mistake, Where
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Check:
     name: str
     at: Where

@@ -28,6 +28,7 @@ class Commands:
 
     def begin(self) -> None:
         self.bound = dict(self._declared)
+        self.launched: list[Bound] = []
         self._durations: list[Duration] = []
 
     def device_time(self) -> float:
@@ -37,6 +38,7 @@ class Commands:
         return sum(duration() for duration in self._durations)
 
     def launch(self, launch: Bound) -> None:
+        self.launched.append(launch)
         arguments = list(map(self._on_device, launch.arguments))
         self._durations.append(self._device.launch(launch.kernel, arguments, launch.grid))
 

@@ -15,6 +15,9 @@ from bench.measure.protocol import Fault
 from bench.suite.datatypes import DataType
 from bench.suite.sources import Code
 
+GUARD_BYTES = 4096
+"""On each side of a buffer, to catch a write just outside it."""
+
 Duration = Callable[[], float]
 """A command's seconds on the device, to be asked for after `Device.finish`."""
 
@@ -145,6 +148,8 @@ class Device(ABC):
     """A suite's `device`: OpenCL's names for device information, with at least `name`, `type` (as text),
     `extensions` and `image_support`."""
     limits: Limits
+    nvidia_pci: tuple[int, int] | None = None
+    """An NVIDIA card's PCI domain and bus, by which NVML knows it."""
 
     @abstractmethod
     def build(self, code: Code, kernels: Sequence[str] = ()) -> Program:
@@ -166,6 +171,10 @@ class Device(ABC):
     @abstractmethod
     def flush_cache(self) -> None:
         """For `cache: cold`."""
+
+    def launch_floor(self) -> float:
+        """The time of a kernel that does next to nothing, which also shows that the device works."""
+        return 0.0
 
     def pinned(self, nbytes: int) -> NDArray[np.uint8]:
         """Page-locked host memory."""

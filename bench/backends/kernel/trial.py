@@ -8,8 +8,10 @@ from bench.backends.kernel.buffers import POISONS, Buffer, allocate
 from bench.backends.kernel.commands import Commands
 from bench.backends.kernel.hooks import hooks_of
 from bench.backends.kernel.host import Host
+from bench.backends.kernel.outputs import Outputs
 from bench.backends.kernel.plan import Plan
 from bench.backends.kernel.steps import Steps
+from bench.backends.kernel.variables import set_variables
 from bench.measure.protocol import Fault
 
 
@@ -20,9 +22,10 @@ class Trial:
         self._device = device = plan.device
         arrays = plan.inputs.arrays
         uploaded = {step.upload for _, step in plan.benchmark.walk(()) if step.upload}
-        self.buffers: dict[str, Buffer] = allocate(device, arrays, uploaded, other.buffers if other else {})
-        self._commands = Commands(device, arrays, self.buffers)
         self._binder = Binder(device.limits, plan.kernels, arrays)
+        variables, theirs = set_variables(plan, self._binder), other.buffers if other else {}
+        self.buffers: dict[str, Buffer] = allocate(device, plan.problem, uploaded, variables, theirs)
+        self._commands = Commands(device, arrays, self.buffers)
         self._steps = Steps(self._commands, self._binder, plan.kernels, plan.scope)
 
     def run_once(self) -> None:
@@ -47,6 +50,13 @@ class Trial:
         if not after_timing:
             for buffer in self.buffers.values():
                 buffer.notice_writes()
+
+    def outputs(self) -> Outputs:
+        """A copy of what the first check, or `run_once`, has left."""
+        commands, at = self._commands, self._plan.case.at
+        contents = {name: commands.read(name, at) for name, (_, one) in commands.bound.items() if one.written}
+        arrays = {name: array for name, (array, _) in commands.bound.items()}
+        return Outputs(contents, arrays, commands.launched, self._plan.code, POISONS[0])
 
     def sample(self) -> tuple[float, float]:
         """One execution's time on the device and on the host's clock."""
@@ -90,14 +100,20 @@ class Trial:
 
     def mismatch(self, poison: int = POISONS[0]) -> str | None:
         """How the last execution's outputs differ from `expect`."""
+        problem, commands = self._plan.problem, self._commands
         for check in self._plan.checks:
+            outputs = {name: commands.bound[name][1].memory for name in check.reads}
+            on_device = commands.downloaded.keys().isdisjoint(outputs)
+            if on_device and problem.was_accepted(check, outputs):
+                continue
             with ExitStack() as mappings:
                 after_launch = {}
-                for name in check.reads:
-                    array, buffer = self._commands.bound[name]
-                    arrived = self._commands.downloaded.get(name)
-                    raw = mappings.enter_context(buffer.memory.mapped()) if arrived is None else arrived
-                    after_launch[name] = array.view(raw)
-                if problem := check.mismatch(self._plan.scope | after_launch, poison):
-                    return problem
+                for name, memory in outputs.items():
+                    arrived = commands.downloaded.get(name)
+                    raw = mappings.enter_context(memory.mapped()) if arrived is None else arrived
+                    after_launch[name] = commands.bound[name][0].view(raw)
+                if found := check.mismatch(self._plan.scope | after_launch, poison):
+                    return found
+            if on_device:
+                problem.accept(check, outputs)
         return None

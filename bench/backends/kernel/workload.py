@@ -24,16 +24,9 @@ class Workload:
 
     @classmethod
     def of(
-        cls, inputs: Inputs, passed: dict[str, Any], checks: Callable[[], list[Check]], cache: str
+        cls, data: dict[str, str], passed: dict[str, Any], checks: Callable[[], list[Check]], cache: str
     ) -> "Workload":
-        """`passed` holds the values that reach a kernel. Outputs and zeroed buffers are scratch."""
-        data = {
-            name: _checksum(raw)
-            for name, array in inputs.arrays.items()
-            if (raw := array.raw) is not None and raw.any()
-        }
-        # A kernel without inputs, such as a fractal, does as much as it has to fill.
-        data = data or {"the outputs' size": str(max((a.nbytes for a in inputs.arrays.values()), default=0))}
+        """`passed` holds the values that reach a kernel."""
         values = {
             name: _spelled(value)
             for name, value in passed.items()
@@ -61,6 +54,16 @@ class Workload:
 
     def _answers(self) -> list[str]:
         return sorted(_checksum(check.want) for check in self.checks())
+
+
+def data_checksums(inputs: Inputs) -> dict[str, str]:
+    """Outputs and zeroed buffers are scratch."""
+    arrays = inputs.arrays
+    data = {
+        name: _checksum(raw) for name, array in arrays.items() if (raw := array.raw) is not None and raw.max()
+    }
+    # A kernel without inputs, such as a fractal, does as much as it has to fill.
+    return data or {"the outputs' size": str(max((array.nbytes for array in arrays.values()), default=0))}
 
 
 def _checksum(array: NDArray[Any]) -> str:

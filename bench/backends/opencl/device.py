@@ -10,24 +10,17 @@ import numpy as np
 import pyopencl as cl
 
 from bench.backends.kernel.arrays import Array, Bytes, LocalMemory, Sampler
-from bench.backends.kernel.device import Argument, Device, Duration, Grid, Kernel, Limits
-from bench.backends.opencl.drivers import all_devices, device_kind
+from bench.backends.kernel.device import GUARD_BYTES, Argument, Device, Duration, Grid, Kernel, Limits
+from bench.backends.opencl.drivers import all_devices, device_kind, last_level_cache, nvidia_pci
 from bench.backends.opencl.memory import Buffer, Image
 from bench.backends.opencl.program import OpenCLProgram
 from bench.backends.opencl.queue import Queue
 from bench.measure.protocol import Fault
 from bench.suite.sources import Code
 
-_GUARD_BYTES = 4096
 _FLOOR_LAUNCHES = 50
-_TRIVIAL = "__kernel void trivial(__global int *out) { out[0] = 42; }"
-# The buffer is only read, so the flush leaves no dirty lines for the timed kernel to write back.
-_FLUSH = """
-__kernel void flush(__global uint4 *lines) {
-    if (lines[get_global_id(0)].x == 1) lines[0].y = 1;
-}"""
 _LEAST_FLUSH_BYTES = 256 * 2**20
-"""Drivers may report far less than the last-level cache: NVIDIA's says 4 MiB of a 60 MiB one."""
+"""Drivers may report far less than the last-level cache."""
 
 
 class DeviceFacts:
@@ -36,6 +29,10 @@ class DeviceFacts:
     def __init__(self, device: cl.Device) -> None:
         self._device = device
         self.type = device_kind(device)
+
+    @cached_property
+    def last_level_cache_size(self) -> int:
+        return last_level_cache(self._device)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._device, name)
@@ -50,10 +47,11 @@ class OpenCLDevice(Device):
             largest_buffer=device.max_mem_alloc_size,
             local_memory=device.local_mem_size,
             work_group=device.max_work_group_size,
-            guard=max(_GUARD_BYTES, device.mem_base_addr_align // 8),
+            guard=max(GUARD_BYTES, device.mem_base_addr_align // 8),
             own_memory=self.facts.type != "cpu",
             alignment=device.mem_base_addr_align // 8,
         )
+        self.nvidia_pci = nvidia_pci(device)
         self._queue = Queue(device, scratch)
         self._programs: dict[object, OpenCLProgram] = {}
 
@@ -89,11 +87,9 @@ class OpenCLDevice(Device):
         self._queue.handle.finish()
 
     def launch_floor(self) -> float:
-        """The time of a kernel that does next to nothing, which also shows that the device works."""
-        kernel, out = self._own_kernel(_TRIVIAL, "trivial"), self.allocate(4)
-        times = []
+        out, times = self.allocate(4), []
         for _ in range(_FLOOR_LAUNCHES):
-            duration = self.launch(kernel, [out], Grid((1,), (1,)))
+            duration = self._queue.timed(self._queue.support("trivial", 1, out.handle))
             self.finish()
             times.append(duration())
         with out.mapped() as raw:
@@ -102,18 +98,14 @@ class OpenCLDevice(Device):
         return statistics.median(times)
 
     def flush_cache(self) -> None:
-        kernel, lines = self._flusher
-        self.launch(kernel, [lines], Grid((lines.nbytes // 16,), None))
+        self._queue.support("flush", self._flush_lines.nbytes // 16, self._flush_lines.handle)
 
     @cached_property
-    def _flusher(self) -> tuple[Kernel, Buffer]:
-        size = max(4 * self.facts.global_mem_cache_size, _LEAST_FLUSH_BYTES)
+    def _flush_lines(self) -> Buffer:
+        size = max(4 * self.facts.last_level_cache_size, _LEAST_FLUSH_BYTES)
         lines = self.allocate(min(size, self.limits.largest_buffer) >> 20 << 20)
         lines.fill(np.zeros(1, np.uint8))
-        return self._own_kernel(_FLUSH, "flush"), lines
-
-    def _own_kernel(self, text: str, name: str) -> Kernel:
-        return Kernel(name, [], cl.Kernel(self._queue.compile_text(text), name))
+        return lines
 
     def _converted(self, argument: Argument) -> Any:
         match argument:

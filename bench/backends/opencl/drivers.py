@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 import tempfile
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -32,8 +33,9 @@ def list_devices(scratch: Path) -> DeviceList:
             device.driver_version.strip(),
             device.max_compute_units,
             device.global_mem_size,
-            max(device.global_mem_cache_size, _nvidia_cache(device)),
+            last_level_cache(device),
             "cl_khr_fp64" in device.extensions,
+            _board(device),
         )
         for index, device in enumerate(all_devices(scratch))
     ]
@@ -44,6 +46,25 @@ def device_kind(device: cl.Device) -> str:
     if device.type & cl.device_type.GPU:
         return "gpu"
     return "cpu" if device.type & cl.device_type.CPU else "accelerator"
+
+
+def last_level_cache(device: cl.Device) -> int:
+    return max(int(device.global_mem_cache_size), _nvidia_cache(device))
+
+
+def nvidia_pci(device: cl.Device) -> tuple[int, int] | None:
+    if "cl_nv_device_attribute_query" in device.extensions:
+        with suppress(cl.Error):
+            return device.pci_domain_id_nv, device.pci_bus_id_nv
+    return None
+
+
+def _board(device: cl.Device) -> str:
+    if "cl_amd_device_attribute_query" in device.extensions:
+        with suppress(cl.Error):
+            board = str(device.board_name_amd).strip()
+            return "" if board == device.name.strip() else board
+    return ""
 
 
 @cache

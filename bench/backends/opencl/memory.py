@@ -13,6 +13,9 @@ from bench.backends.kernel.device import Duration, Memory
 from bench.backends.opencl.queue import Queue
 from bench.measure.protocol import Fault
 
+_PATTERN_SIZES = (1, 2, 4, 8, 16, 32, 64, 128)
+"""Those that clEnqueueFillBuffer takes."""
+_COMPARING_ITEMS = 2**18
 _CHANNEL_TYPES = {"f": "FLOAT", "i": "SIGNED_INT", "u": "UNSIGNED_INT"}
 _NORMALIZED_TYPES = {"i": "SNORM_INT", "u": "UNORM_INT"}
 
@@ -44,6 +47,10 @@ class Buffer(Memory):
         return self._queue.timed(cl.enqueue_copy(self._queue.handle, target, source, src_offset=offset))
 
     def fill(self, pattern: Bytes) -> Duration:
+        if pattern.size not in _PATTERN_SIZES:
+            source = cl.Buffer(self._queue.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=pattern)
+            size = np.uint32(pattern.size)
+            return self._queue.timed(self._queue.support("fill", self.nbytes, self.handle, source, size))
         if self.nbytes % 8 == 0 and 8 % pattern.size == 0:
             pattern = np.tile(pattern, 8 // pattern.size)  # PoCL fills one pattern at a time.
         return self._queue.timed(
@@ -53,6 +60,16 @@ class Buffer(Memory):
     def copy_from(self, other: Memory) -> None:
         assert isinstance(other, Buffer)
         cl.enqueue_copy(self._queue.handle, self.handle, other.handle)
+
+    def equals(self, other: Memory) -> bool:
+        if not isinstance(other, Buffer) or other.nbytes != self.nbytes:
+            return super().equals(other)
+        differs = np.zeros(1, np.int32)
+        answer = cl.Buffer(self._queue.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=differs)
+        count = np.uint64(self.nbytes)
+        self._queue.support("compare", _COMPARING_ITEMS, self.handle, other.handle, count, answer)
+        cl.enqueue_copy(self._queue.handle, differs, answer)
+        return not differs[0]
 
     @contextmanager
     def mapped(self) -> Iterator[Bytes]:

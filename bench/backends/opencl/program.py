@@ -1,7 +1,11 @@
 """A built program's kernels, their parameters, and what the names of their types mean."""
 
+import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pyopencl as cl
@@ -66,7 +70,8 @@ class OpenCLProgram(Program):
 
     def _run(self, probe: str) -> tuple[int, ...] | None:
         try:
-            kernel = cl.Kernel(self._queue.compile(self._code, probe), "kernelwatch_probe")
+            with _quiet_compiler():
+                kernel = cl.Kernel(self._queue.compile(self._code, probe), "kernelwatch_probe")
         except Fault:
             return None
         out = np.zeros(48, np.uint64)
@@ -75,6 +80,19 @@ class OpenCLProgram(Program):
         cl.enqueue_nd_range_kernel(self._queue.handle, kernel, (1,), (1,))
         cl.enqueue_copy(self._queue.handle, out, buffer)
         return tuple(out[[0, 1, 16, 32]].tolist())
+
+
+@contextmanager
+def _quiet_compiler() -> Iterator[None]:
+    """PoCL counts errors aloud, and the builds that tell a struct from a number are meant to fail."""
+    stderr = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(stderr, 2)
+        os.close(stderr)
 
 
 def _parameter(kernel: cl.Kernel, index: int) -> Parameter:

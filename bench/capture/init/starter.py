@@ -4,8 +4,7 @@ import json
 import os
 import re
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -54,7 +53,11 @@ def write_starter(
     if not guesses:
         raise InputError(f"{', '.join(names)}: no kernel is defined here; if an #if hides it, add -D NAME")
 
-    build = {"source": vars(source) if in_cpp else names, "include": folders, "defines": dict(defines)}
+    build = {
+        "source": {"files": names, "extract": source.extract} if in_cpp else names,
+        "include": folders,
+        "defines": dict(defines),
+    }
     structs = {name: fields for one in guesses for name, fields in one.structs.items()}
     _create(suite, _render("suite.yml.jinja", build=build, structs=structs, guesses=guesses))
 
@@ -67,7 +70,7 @@ def write_starter(
 
 
 def _guesses(program: Benchmark, folder: Path, selector: str | None) -> list[Guess]:
-    with tempfile.TemporaryDirectory(prefix="kernelwatch-") as name, _quiet_compiler():
+    with tempfile.TemporaryDirectory(prefix="kernelwatch-") as name:
         scratch = Path(name)
         os.environ.setdefault("POCL_CACHE_DIR", name)
         os.environ["PYOPENCL_NO_CACHE"] = "1"  # A cached binary has no argument names.
@@ -80,19 +83,6 @@ def _guesses(program: Benchmark, folder: Path, selector: str | None) -> list[Gue
         except Fault as fault:
             advice = "If the source needs a macro or a header from outside, add -D NAME=VALUE or -I FOLDER."
             raise InputError(f"{fault}\n{advice}") from None
-
-
-@contextmanager
-def _quiet_compiler() -> Iterator[None]:
-    """PoCL counts errors aloud, and the builds that tell a struct from a number are meant to fail."""
-    stderr = os.dup(2)
-    try:
-        with Path(os.devnull).open("wb") as nowhere:
-            os.dup2(nowhere.fileno(), 2)
-        yield
-    finally:
-        os.dup2(stderr, 2)
-        os.close(stderr)
 
 
 def _create(path: Path, text: str) -> None:

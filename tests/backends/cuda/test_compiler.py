@@ -136,6 +136,13 @@ def test_host_code_is_left_out_and_lines_keep_their_numbers(tmp_path):
     assert re.search(r"\.loc\s+1 18 ", program.compiled.ptx)
 
 
+def test_standard_headers_go_together_with_nvidias(tmp_path):
+    names = "cstdint cuda/std/cstdint cuda_bf16.h mma.h algorithm limits type_traits cmath"
+    source = "".join(f"#include <{name}>\n" for name in names.split())
+    source += "__global__ void k(std::int64_t *x) { *x = std::min(*x, std::numeric_limits<int64_t>::max()); }"
+    assert signature(build(tmp_path, {"k.cu": source}, "k").kernel("k")) == [("x", "long*")]
+
+
 def test_a_header_in_the_working_folder_is_not_found(tmp_path, monkeypatch):
     write(tmp_path, {"only_here.h": ""})
     monkeypatch.chdir(tmp_path)
