@@ -1,0 +1,6 @@
+__kernel void count_above(__global const float *values, __global int *count, float limit, int n) {
+    int mine = 0;
+    for (int i = get_global_id(0); i < n; i += get_global_size(0))
+        mine += values[i] > limit;
+    atomic_add(count, mine);
+}
