@@ -6,6 +6,7 @@ edit makes a variant of the kernel, or of another variant, and with it one befor
 
 import hashlib
 import shutil
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -177,6 +178,11 @@ def timings(device: str, part: str = FITTING) -> dict[str, Timing]:
     """By variant. `device` is h100, h200 or pocl."""
     file = timings_file(device, part)
     return msgspec.json.decode(file.read_bytes(), type=dict[str, Timing]) if file.exists() else {}
+
+
+def write_by_variant(file: Path, records: Mapping[str, object]) -> None:
+    lines = [f'  "{name}": {msgspec.json.encode(records[name]).decode()}' for name in sorted(records)]
+    file.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
 def to_set_aside(sources: list[str]) -> set[str]:

@@ -18,11 +18,11 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_compl
 from contextlib import contextmanager
 from pathlib import Path
 
-import msgspec
 import numpy as np
 
 from bench.backends.kernel.device import Device
 from bench.backends.kernel.plan import Plan
+from bench.backends.kernel.problem import Problems
 from bench.backends.kernel.trial import Trial
 from bench.measure.protocol import Fault
 from bench.suite.schema import Mistake
@@ -35,6 +35,7 @@ from evaluation.forecast_pairs import (
     kernels,
     timings,
     timings_file,
+    write_by_variant,
 )
 
 CPU = "pocl"
@@ -57,12 +58,12 @@ def open_device(kernel: Kernel, name: str, scratch: Path) -> Device:
 def make_plans(kernel: Kernel, device: Device, scratch: Path) -> dict[str, Plan]:
     """Those that build and have the original's workload, with their inputs and references made."""
     plans: dict[str, Plan] = {}
-    by_suite: dict[str, Plan] = {}
+    problems = Problems(device)
     for name, variant in kernel.variants.items():
         with _reporting(variant.name):
-            plan = Plan(*variant.load(scratch), device, scratch)
-            twin = by_suite.setdefault(variant.suite, plan)
-            plan.inputs, plan.checks = twin.inputs, twin.checks
+            plan = Plan(*variant.load(scratch), device, scratch, problems=problems)
+            if not plan.checks:
+                raise Fault("it has no `expect`")
             if plans and (difference := plan.workload.difference(plans[ORIGINAL].workload)):
                 raise Fault(difference)
             plans[name] = plan
@@ -163,11 +164,6 @@ def main() -> None:
             known[part] |= job.result()
             write_by_variant(timings_file(options.device, part), known[part])
     print({part: len(found) for part, found in known.items()}, "variants have a time")
-
-
-def write_by_variant(file: Path, records: "dict[str, Timing] | dict[str, dict[str, float]]") -> None:
-    lines = [f'  "{name}": {msgspec.json.encode(records[name]).decode()}' for name in sorted(records)]
-    file.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 import numpy as np
 
 
-def some_lengths(seeds):
+def some_lengths(seeds: np.ndarray) -> np.ndarray:
     values = seeds[::64].astype(np.int64)
     lengths = np.zeros_like(values)
     while (going := values != 1).any():

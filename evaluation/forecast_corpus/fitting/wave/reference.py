@@ -1,5 +1,8 @@
-def stepped(now, before, n):
-    def shifted(y, x):
+import numpy as np
+
+
+def stepped(now: np.ndarray, before: np.ndarray, n: int) -> np.ndarray:
+    def shifted(y: int, x: int) -> np.ndarray:
         return now[4 + y : 4 + y + n, 4 + x : 4 + x + n]
 
     curve = -5.7 * shifted(0, 0)

@@ -1,7 +1,7 @@
 import numpy as np
 
 
-def some_digests(keys, rounds):
+def some_digests(keys: np.ndarray, rounds: int) -> np.ndarray:
     state = [keys[::64] + np.uint32(w) for w in range(8)]
     digest = np.zeros_like(state[0])
     for w in list(range(8)) * rounds:

@@ -1,0 +1,1 @@
+"""Make a GPU's profile from microbenchmarks."""
