@@ -47,7 +47,7 @@ _FLOAT = {
     "clamp": "NV(fmin)(NV(fmax)(a, b), c)",
     "degrees": "a * (T)(180 / M_PI)",
     "fract": "(*b = NV(floor)(a), a - *b)",
-    "frexp": "(*b = a ? NV(ilogb)(a) + 1 : 0, NV(ldexp)(a, -*b))",
+    "frexp": "(*b = a != 0 ? NV(ilogb)(a) + 1 : 0, NV(ldexp)(a, -*b))",
     "mad": "a * b + c",
     "max": "NV(fmax)(a, b)",
     "maxmag": "NV(fabs)(a) > NV(fabs)(b) ? a : b",
@@ -246,7 +246,7 @@ def _geometry(call: _Call, name: str) -> str:
         "dot": f"return {dot('a', 'b')};",
         "length": f"return NV(sqrt)({dot('a', 'a')});",
         "distance": f"a -= b; return NV(sqrt)({dot('a', 'a')});",
-        "normalize": f"T s = {dot('a', 'a')}; return s ? a * NV(rsqrt)(s) : a;",
+        "normalize": f"T s = {dot('a', 'a')}; return s != 0 ? a * NV(rsqrt)(s) : a;",
     }[name]
 
 

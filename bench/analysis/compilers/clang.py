@@ -114,7 +114,9 @@ class ClangProgram(Program):
                 for word in ("-Xclang", "-mlink-builtin-bitcode", "-Xclang", str(file))
             ]
             tuning = [*_BACK_END.split(), *([] if exact else _APPROXIMATE.split())]
-            return _clang(self.code.text, [*self._options, *tuning, *linked, "-S"]).decode(errors="replace")
+            ptx = _clang(self.code.text, [*self._options, *tuning, *linked, "-S"]).decode(errors="replace")
+        # These labels are for debuggers, and some land in the middle of a call.
+        return re.sub(r"^\$?L_*tmp\d+:$", "", ptx, flags=re.MULTILINE)
 
     @cached_property
     def kernel_names(self) -> dict[str, Kernel]:

@@ -1,0 +1,37 @@
+"""One case on the emulator, from the text of its source and its benchmark."""
+
+import textwrap
+
+from bench.analysis.forecast.counting import Counting
+from bench.analysis.profile import load_profile
+from bench.suite.cases import Case, Side, Tree
+from bench.suite.load import load_suite
+
+H100 = load_profile("h100")
+
+
+def case_in(folder, source, benchmark):
+    """The source is CUDA if it has a `__global__` function. Its first line is the one after the quotes."""
+    folder.mkdir(parents=True, exist_ok=True)
+    name = "k.cu" if "__global__" in source else "k.cl"
+    (folder / name).write_text(textwrap.dedent(source).lstrip("\n"))
+    body = textwrap.indent(textwrap.dedent(benchmark), "    ")
+    suite = folder / "kernelwatch.yml"
+    suite.write_text(f"version: 1\nbenchmarks:\n  k:\n    source: {name}\n{body}\n")
+    tree = Tree(folder)
+    return Case("k", "k", {}), Side(load_suite(suite, suite.name).suite, tree, tree)
+
+
+def counting(folder, source, benchmark, profile=H100):
+    return Counting(*case_in(folder, source, benchmark), profile, folder)
+
+
+def totals(counts, line=None):
+    """A case's counters, summed over its launches, and over its lines unless one is named."""
+    found = {}
+    for launch, times in counts.launches:
+        for place, counters in launch.lines.items():
+            if line is None or (place and place.line == line):
+                for name, count in counters.items():
+                    found[name] = found.get(name, 0) + count * times
+    return found
