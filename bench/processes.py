@@ -10,7 +10,7 @@ import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -44,11 +44,17 @@ class Launcher:
     """A folder of extra Python packages for hooks and commands."""
     secrets: tuple[str, ...] = ()
     """A variable that holds one of these is withheld, whatever its name."""
+    inherited: Mapping[str, str] | None = None
+    """The variables to start from, in place of this process's own."""
+
+    def for_worker(self) -> "Launcher":
+        """It knows no secrets, and hands on none of the worker's variables, which lead to our packages."""
+        return Launcher(packages=self.packages, inherited=replace(self, packages=None).environment())
 
     def environment(self) -> dict[str, str]:
         kept = {
             name: value
-            for name, value in os.environ.items()
+            for name, value in (self.inherited or os.environ).items()
             if not _WITHHELD.search(name) and not any(secret in value for secret in self.secrets if secret)
         }
         if self.packages:

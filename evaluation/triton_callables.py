@@ -69,7 +69,9 @@ def _verdict_rows(folder: Path, pairs: int, peers: list[float]) -> Iterator[Row]
     job, pairing = Job(str(head / "kernelwatch.yml")), Pairing(head, base, Commit(sha="0" * 40))
     found = []
     for _ in range(pairs):
-        for comparison, seconds in _comparisons(job, pairing, ["arithmetic", "memory"] * 10 + ["changed"] * 4):
+        for comparison, seconds in _comparisons(
+            job, pairing, ["arithmetic", "memory"] * 10 + ["changed"] * 4
+        ):
             found.append((comparison, seconds))
             click.echo(f"{comparison.name} {comparison.verdict} {comparison.ratio} {seconds:.2f} s", err=True)
     slower = [one.verdict is Verdict.SLOWER for one, _ in found if one.name == "changed"]
@@ -77,7 +79,9 @@ def _verdict_rows(folder: Path, pairs: int, peers: list[float]) -> Iterator[Row]
     alarms = [one.verdict in (Verdict.SLOWER, Verdict.FASTER) for one in identical]
     yield "+1% found, tolerance 0.2%", "≥ 95%", share(slower), statistics.fmean(slower) >= 0.95
     yield "False alarms on identical code", "≤ 1%", share(alarms), statistics.fmean(alarms) <= 0.01
-    ours, theirs = (max(abs(ratio - 1) for ratio in side) for side in ([c.ratio or 0 for c in identical], peers))
+    ours, theirs = (
+        max(abs(ratio - 1) for ratio in side) for side in ([c.ratio or 0 for c in identical], peers)
+    )
     yield "Largest gap between identical callables", f"do_bench: {theirs:.2%}", f"{ours:.2%}", ours <= theirs
     typical = statistics.median(seconds for _, seconds in found)
     yield "Time to a verdict, Python's start aside", "none", f"{typical:.2f} s", True

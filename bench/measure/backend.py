@@ -22,6 +22,7 @@ from bench.suite.schema import Benchmark
 BACKENDS = {
     "command": "bench.backends.command.backend:CommandBackend",
     "cuda": "bench.backends.cuda.backend:CudaBackend",
+    "python": "bench.backends.python.backend:PythonBackend",
     "opencl": "bench.backends.opencl.backend:OpenCLBackend",
 }
 """A benchmark goes to the first that takes it. The manager imports them all, so keep their imports light."""

@@ -29,7 +29,7 @@ from bench.measure.protocol import (
     Stage,
 )
 from bench.measure.worker.forkserver import Renew
-from bench.processes import Launcher, describe_exit, import_path, kill_descendants, tail
+from bench.processes import describe_exit, import_path, kill_descendants, tail
 from bench.suite.schema import Mistake
 
 T = TypeVar("T")
@@ -86,7 +86,7 @@ class Workers:
         """Once `neighbours` are seen, threads are no longer pinned."""
         self._neighbours = neighbours
         self._launcher = context.launcher
-        self._context = replace(context, launcher=Launcher())  # The manager's knows the secrets.
+        self._context = replace(context, launcher=context.launcher.for_worker())
         # Other systems' drivers and libraries are not safe across a fork.
         self._forked = sys.platform == "linux" and bool(context.target and context.target.device)
         self._crowded = False

@@ -1,5 +1,6 @@
 """Which keys of a suite go together, and which values they take."""
 
+import re
 from dataclasses import MISSING, fields
 from typing import Any
 
@@ -28,7 +29,8 @@ _BENCHMARKS = {
     "kernel": _ON_DEVICE | _LAUNCH,
     "steps": _ON_DEVICE,
     "host": _ON_DEVICE,
-    "command": _ANY_CASE | {"build", "tool"},
+    "command": _ANY_CASE | {"build", "tool", "trace"},
+    "python": _ANY_CASE | {"interpreter", "expect", "work", "precision"},
 }
 _STEPS = {
     "kernel": _LAUNCH,
@@ -72,6 +74,8 @@ def _check_benchmark(at: Where, benchmark: Benchmark) -> None:
         _check_launch(place, launch, benchmark.is_cuda)
     if benchmark.source is None and (benchmark.host or benchmark.launches(at)):
         raise Mistake(at, "'source' is missing; name the file that holds the kernel")
+    if benchmark.python and not re.fullmatch(r".+\.py:[\w{}]+", benchmark.python):
+        raise Mistake((*at, "python"), f"python must be FILE.py:FUNCTION, not '{benchmark.python}'")
     for source in benchmark.sources:
         _check_source((*at, "source"), source)
     for section, arguments in (("args", benchmark.args), ("data", benchmark.data)):

@@ -182,6 +182,13 @@ class Benchmark(Launch):
     """A shell command to benchmark, in place of a kernel."""
     tool: str | None = None
     """The format that the command writes to {output}; without it the command itself is timed."""
+    trace: bool = False
+    """Also give each OpenCL kernel that the command launches a result of its own."""
+
+    python: str | None = None
+    """FILE.py:FUNCTION. The function gets the params that it names, and returns the callable to time."""
+    interpreter: str | None = None
+    """The Python that runs it; by default the `python` on PATH."""
 
     timeout: float | None = None
     """Seconds that one execution, hook or command may take."""

@@ -71,7 +71,9 @@ class CommandBackend(Backend):
                 shell = self._builds.ensure(role, case.commands.get("build"), timeout)
                 if name not in self._own_scripts:
                     command = copies.enter_context(borrowed(command, side))
-                trial.programs[role] = Program(shell, command, side.code.folder, benchmark.tool, timeout)
+                trial.programs[role] = Program(
+                    shell, command, side.code.folder, benchmark.tool, timeout, benchmark.trace
+                )
         if request.number:
             return
         # A first run fills the caches, and is not counted. Head's comes last: the audit empties its bytecode.

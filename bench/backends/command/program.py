@@ -1,10 +1,11 @@
 """One run of one side's command: timed whole, or read from its harness's output."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bench.backends.command.scripts import COPY_PREFIX
+from bench.backends.command.trace import traced
 from bench.errors import InputError
 from bench.measure.protocol import Fault
 from bench.measure.shell import CommandError, Shell, quoted
@@ -23,8 +24,13 @@ class Program:
     folder: Path
     tool: str | None
     timeout: float
+    trace: bool = False
 
     def run(self) -> list[Result]:
+        if self.trace:
+            return traced(
+                lambda shell: replace(self, shell=shell, trace=False).run(), self.shell, self.folder
+            )
         if not self.tool and "{output}" not in self.command:
             return [
                 Result(name="", value=self.shell.execute("command", self.command, self.folder, self.timeout))

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class PythonBackend(Backend):
-    defaults = Defaults(timeout=300.0)  # The first call may compile and autotune.
+    defaults = Defaults(timeout=120.0)  # The first call may compile and autotune.
 
     def __init__(self, context: Context) -> None:
         from bench.backends.python.trial import Knowledge

@@ -8,7 +8,7 @@ import sys
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ import psutil
 from bench.measure.backend import Context
 from bench.measure.protocol import Fault, Role
 from bench.measure.shell import Shell
-from bench.processes import Launcher, describe_exit, kill_descendants, tail
+from bench.processes import describe_exit, kill_descendants, tail
 
 _START = "import sys; sys.path.append(sys.argv.pop()); from kernelwatch_runner.server import serve; serve()"
 _DEFAULTS = {
@@ -25,16 +25,6 @@ _DEFAULTS = {
     "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
 }
 _SECONDS_TO_END = 2.0
-
-
-@dataclass(frozen=True)
-class _UsersLauncher(Launcher):
-    """A worker's own environment leads to Kernelwatch's packages, which the user's code must not find."""
-
-    variables: Mapping[str, str] = field(default_factory=dict)
-
-    def environment(self) -> dict[str, str]:
-        return dict(self.variables)
 
 
 class Interpreter:
@@ -46,7 +36,7 @@ class Interpreter:
         """The cases that have had a round in it."""
         side = context.sides[role]
         self._copy_report = Path(tempfile.mkdtemp(dir=context.scratch), "installed-copy")
-        shell = Shell.of(side, _UsersLauncher(variables=context.environment), context.scratch)
+        shell = Shell.of(side, context.launcher, context.scratch)
         if role == "base":
             shell = replace(shell, extra={"KERNELWATCH_COPY_REPORT": str(self._copy_report)})
         variables = _DEFAULTS | shell.variables(side.code.folder)

@@ -60,7 +60,9 @@ class Tolerance:
             if len(got) != len(want):
                 return f"{name} has {len(got)} items, expected {len(want)}"
             if not all(isinstance(item, int | float) for item in got):
-                pairs = [(f"{name}[{index}]", *pair) for index, pair in enumerate(zip(got, want, strict=True))]
+                pairs = [
+                    (f"{name}[{index}]", *pair) for index, pair in enumerate(zip(got, want, strict=True))
+                ]
             else:
                 return self._of_arrays(name, got, want)
         else:

@@ -56,7 +56,9 @@ class Knowledge:
 
 
 class PythonTrial(Trial):
-    def __init__(self, contenders: dict[Role, Contender], known: Knowledge, checks: bool, life: ExitStack) -> None:
+    def __init__(
+        self, contenders: dict[Role, Contender], known: Knowledge, checks: bool, life: ExitStack
+    ) -> None:
         """Without `checks`, these very processes have passed them before. `life` ends with the round."""
         self._contenders = contenders
         self._known = known
@@ -112,7 +114,9 @@ class PythonTrial(Trial):
                 value=statistics.median(found),
                 samples=tuple(found),
                 unit="B" if metric.endswith("memory") else "s",
-                better=Better.UNKNOWN if metric == "wall_time" and not known.judges_wall_time else Better.LOWER,
+                better=Better.UNKNOWN
+                if metric == "wall_time" and not known.judges_wall_time
+                else Better.LOWER,
                 checked=bool(contender.benchmark.expect) or known.matched_base,
                 workload=contender.workload,
             )
@@ -149,7 +153,9 @@ class PythonTrial(Trial):
             is_random = contender.call().outcome.differs_from(base)
             contender.interpreter.ask("calibrate", seconds=_TURN_SECONDS)
             if is_random:
-                self._known.notes.append("unchecked: the base's result is not the same twice; seed its inputs")
+                self._known.notes.append(
+                    "unchecked: the base's result is not the same twice; seed its inputs"
+                )
             else:
                 self.differs = f"the result differs from the base's: {difference}"
         self._known.matched_base = not difference

@@ -112,7 +112,9 @@ class Activity:
         spans, self._spans = self._spans, []
         return covered(spans) / 1e9
 
-    def _lend(self, address: ctypes.Array[c_void_p], size: ctypes.Array[c_size_t], most: ctypes.Array[c_size_t]) -> None:
+    def _lend(
+        self, address: ctypes.Array[c_void_p], size: ctypes.Array[c_size_t], most: ctypes.Array[c_size_t]
+    ) -> None:
         buffer = self._spare.pop() if self._spare else ctypes.create_string_buffer(_BUFFER_BYTES)
         self._lent[ctypes.addressof(buffer)] = buffer
         address[0], size[0], most[0] = ctypes.addressof(buffer), _BUFFER_BYTES, 0

@@ -33,7 +33,7 @@ def uses_other_gpu() -> bool:
 
 
 def await_result(result: Any) -> None:
-    """JAX hands its work to other threads, on the CPU too. Arrays that a call does not return count as well."""
+    """JAX hands its work to other threads, on the CPU too. Where a call returns no array, all count."""
     if jax := sys.modules.get("jax"):
         is_from_jax = any(isinstance(leaf, jax.Array) for leaf in jax.tree_util.tree_leaves(result))
         jax.block_until_ready(result if is_from_jax else _live_arrays(jax))
@@ -56,7 +56,9 @@ def release_memory() -> None:
 
 def memory_in_use() -> int:
     gpu, cupy = torch_gpu(), sys.modules.get("cupy")
-    return int((gpu.memory_allocated() if gpu else 0) + (cupy.get_default_memory_pool().used_bytes() if cupy else 0))
+    return int(
+        (gpu.memory_allocated() if gpu else 0) + (cupy.get_default_memory_pool().used_bytes() if cupy else 0)
+    )
 
 
 def started_jax() -> Any:

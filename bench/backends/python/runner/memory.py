@@ -20,7 +20,7 @@ Reading = Callable[[], int]
 
 
 def host_peak(call: Callable[[], Any]) -> int:
-    """Python and NumPy count their allocations exactly. Those of other libraries show only as resident pages."""
+    """Python and NumPy count their allocations exactly. Other libraries' show only as resident pages."""
     resident = _resident_peak(call)
     tracemalloc.start()
     try:

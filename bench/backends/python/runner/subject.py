@@ -58,7 +58,9 @@ class Subject:
         self._driver.move_allocations()
         call, taken = self._invoke(file, function, params)
         if not callable(call):
-            raise NoSuchFunctionError(f"{function}() must return the callable to time, not {type(call).__name__}")
+            raise NoSuchFunctionError(
+                f"{function}() must return the callable to time, not {type(call).__name__}"
+            )
         self._call = call
         return taken
 
@@ -68,7 +70,7 @@ class Subject:
         self._activity.stop()
         if self._driver.is_in_use():
             frameworks.release_memory()
-            if self._driver.holds_memory():
+            if frameworks.memory_in_use():  # Cycles may hold some, but collecting them is slow.
                 gc.collect()
                 frameworks.release_memory()
 
