@@ -19,6 +19,10 @@ from bench.stats.verdict import (
 )
 
 _INTERVAL_TAIL = 0.025
+_TRIMMED_SHARE = 0.2
+"""Wilcox's choice for Yuen's test."""
+_FEWEST_TO_TRIM = 8
+"""Trimming fewer samples than this leaves too few to say how much they vary."""
 
 
 def compare_files(old: Sequence[Run], new: Sequence[Run]) -> list[Run]:
@@ -99,7 +103,7 @@ def _change(result: Result, base: Result, *, logarithmic: bool) -> Estimate:
     """Yuen's test: Welch's on trimmed means, so that an interruption neither hides a change nor makes one."""
     size = max(map(abs, (*result.samples, *base.samples))) or 1.0
     head, old = (
-        trimmed_mean([math.log(value) if logarithmic else value / size for value in side.samples])
+        _trimmed([math.log(value) if logarithmic else value / size for value in side.samples])
         for side in (result, base)
     )
     error = math.hypot(head.error, old.error)
@@ -107,3 +111,8 @@ def _change(result: Result, base: Result, *, logarithmic: bool) -> Estimate:
     freedom = 1 / (share**2 / head.freedom + (1 - share) ** 2 / old.freedom)
     worse_by = head.centre - old.centre if result.better is Better.LOWER else old.centre - head.centre
     return Estimate(worse_by, error, freedom)
+
+
+def _trimmed(samples: list[float]) -> Estimate:
+    count = len(samples)
+    return trimmed_mean(samples, int(count * _TRIMMED_SHARE) if count >= _FEWEST_TO_TRIM else 0)

@@ -5,7 +5,7 @@
 
 import math
 from collections.abc import Sequence
-from statistics import fmean, median
+from statistics import NormalDist, fmean, median
 
 from bench.model import Better, Comparison, MeanChange, Method, Result, Verdict
 from bench.stats.ratios import same_band, storable, worse_ratio
@@ -18,12 +18,15 @@ INTERVAL_TAIL = 0.006
 """Pocock's level for this many looks: the interval covers 95% whenever the sampling stops."""
 CONFIRMING_ROUNDS = 3
 """With the first look's they make seven: symmetric noise of any shape puts all above 1 once in 128 times."""
+TRIMMED_SHARE = 0.4
+"""For rounds that a spell of load can spoil. Less misses +10% under load, and more misses +2% in quiet."""
 
 # A change that doubles one run in four leaves the typical time alone. It may pass for `same` 5% of the time:
-# half of that because no slow run was drawn, and half because the mean's interval fell short.
-_RARE_SHARE, _RARE_FACTOR, _RARE_MISS = 0.25, 2.0, 0.025
+# a third of that because no slow run was drawn, and the rest because the mean's interval fell short.
+_RARE_SHARE, _RARE_FACTOR, _RARE_MISS = 0.25, 2.0, 0.05 / 3
 _PAIRS_FOR_SAME = math.ceil(math.log(_RARE_MISS) / math.log(1 - _RARE_SHARE))
-_RARE_EFFECT = _RARE_FACTOR**_RARE_SHARE
+_RARE_SHIFT = math.log(_RARE_FACTOR) * _RARE_SHARE
+_RARE_SPREAD = math.log(_RARE_FACTOR) * math.sqrt(_RARE_SHARE * (1 - _RARE_SHARE))
 
 
 def round_ratio(head: Sequence[float], base: Sequence[float], better: Better = Better.LOWER) -> float:
@@ -39,7 +42,7 @@ class PairedTest:
     """Decides one result. The verdict, the ratio and the interval always come from all of its rounds."""
 
     def __init__(self, tolerance: float, family: int = 1, *, trim: float = 0.0) -> None:
-        """`trim` is the share of rounds to leave off at each end, where one round has few samples."""
+        """`trim` is the share of the rounds after the first look's that is cut from each end."""
         self._trim = trim
         self.family = family
         """How many results share the suite's false-alarm rate. It must be final by the first look."""
@@ -64,7 +67,7 @@ class PairedTest:
         if storable(ratio):
             self._logs.append(math.log(ratio))
             self._mean_logs.append(math.log(storable(mean_ratio or ratio) or ratio))
-            self._typical = trimmed_mean(self._logs, self._trim)
+            self._typical = trimmed_mean(self._logs, int(self._trim * max(0, len(self._logs) - LOOKS[0])))
         if not self.confirming and not self._confirmed:
             self._suspected = None
         if self.rounds in LOOKS:
@@ -155,7 +158,7 @@ class PairedTest:
 
     @property
     def _mean(self) -> Estimate:
-        return trimmed_mean(self._mean_logs, share=0)
+        return trimmed_mean(self._mean_logs)
 
     @property
     def _mean_change(self) -> MeanChange | None:
@@ -171,5 +174,10 @@ class PairedTest:
 
     @property
     def _mean_in_doubt(self) -> bool:
-        limit = max(_RARE_EFFECT, 1 + same_band(self._tolerance))
-        return self._mean.ratio_interval(_RARE_MISS).high > limit or self._mean_change is not None
+        """Whether the mean has changed, or the rounds can't rule out that one run in four has doubled."""
+        mean, band = self._mean, math.log1p(same_band(self._tolerance))
+        reach = mean.reach(INTERVAL_TAIL)
+        if mean.centre > band / 2:
+            # A sample with too few of the slow runs understates their spread too.
+            reach = max(reach, -NormalDist().inv_cdf(INTERVAL_TAIL) * _RARE_SPREAD / math.sqrt(self._pairs))
+        return mean.centre + reach > max(_RARE_SHIFT, band) or self._mean_change is not None

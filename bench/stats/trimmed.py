@@ -9,10 +9,6 @@ from typing import NamedTuple
 from bench.stats.verdict import Interval
 
 _LARGEST_EXPONENT = 100.0
-TRIMMED_SHARE = 0.2
-"""Wilcox's choice. `evaluation.paired_rules` holds it against others."""
-_FEWEST_TO_TRIM = 8
-"""Trimming fewer values than this leaves too few to say how much they vary."""
 
 
 class Estimate(NamedTuple):
@@ -34,11 +30,10 @@ class Estimate(NamedTuple):
         return Interval(math.exp(low), math.exp(high))
 
 
-def trimmed_mean(values: Sequence[float], share: float = TRIMMED_SHARE) -> Estimate:
-    """Without this share of the values at each end, whatever they are."""
+def trimmed_mean(values: Sequence[float], cut: int = 0) -> Estimate:
+    """Without the `cut` lowest and the `cut` highest values. At least two must remain."""
     if len(values) == 1:
         return Estimate(values[0], math.inf, 1)
-    cut = int(len(values) * share) if len(values) >= _FEWEST_TO_TRIM else 0
     kept = sorted(values)[cut : len(values) - cut]
     winsorised = kept + [kept[0], kept[-1]] * cut
     middle = fmean(winsorised)

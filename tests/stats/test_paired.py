@@ -1,12 +1,13 @@
 """The paired test's error rates, on seeded simulated noise."""
 
+import itertools
 import math
 import random
 
 import pytest
 
 from bench.model import Result, Verdict
-from bench.stats.paired import PairedTest, round_ratio
+from bench.stats.paired import TRIMMED_SHARE, PairedTest, round_ratio
 from bench.stats.sensitivity import binomial_interval, smallest_visible
 
 NOISES = {
@@ -86,3 +87,54 @@ def test_a_noisier_runner_sees_less():
 def test_the_binomial_interval_is_the_exact_one():
     assert binomial_interval(0, 100) == pytest.approx((0, 1 - 0.025**0.01))
     assert binomial_interval(5, 10) == pytest.approx((0.187086, 0.812914), abs=1e-6)
+
+
+def program_verdicts(head, base, pairs=1, count=100):
+    found = []
+    for _ in range(count):
+        test = PairedTest(0.01, trim=TRIMMED_SHARE)
+        while test.needs_round:
+            ours, theirs = ([side() for _ in range(pairs)] for side in (head, base))
+            test.add(round_ratio(ours, theirs), sum(ours) / sum(theirs), pairs)
+        found.append(test.conclude(Result(name="case", value=1.0)))
+    return found
+
+
+def runs(share, factor, seed):
+    rng = random.Random(seed)
+    return lambda: rng.lognormvariate(0, 0.01) * (factor if rng.random() < share else 1)
+
+
+def test_spells_of_load_neither_hide_nor_make_a_change():
+    run = runs(0.08, 2.2, seed=6)
+    assert sum(one.verdict is Verdict.SAME for one in program_verdicts(run, run)) >= 80
+    assert sum(one.verdict is Verdict.SLOWER for one in program_verdicts(lambda: 1.1 * run(), run)) >= 95
+
+
+@pytest.mark.parametrize("pairs", [1, 8])
+def test_a_change_that_doubles_one_run_in_four_is_reported_as_one_of_the_mean(pairs):
+    found = program_verdicts(runs(0.25, 2, seed=7), runs(0, 1, seed=8), pairs)
+    assert sum(one.verdict is Verdict.SAME for one in found) <= 5
+    means = [one.mean for one in found if one.mean]
+    assert len(means) >= 50
+    assert all(mean.verdict is Verdict.SLOWER and mean.low < mean.ratio < mean.high for mean in means)
+
+
+def test_a_likely_change_gets_rounds_beyond_the_budget():
+    test = PairedTest(0.01, 8)
+    for ratio in itertools.cycle((2.8, 3.3, 4.2, 4.9)):
+        test.add(ratio)
+        if test.rounds == 4:
+            test.end_budget()
+        if not test.needs_round:
+            break
+    assert test.verdict is Verdict.SLOWER
+
+
+@pytest.mark.parametrize("size", [0.01, 0.05, 0.3])
+def test_an_interval_clear_of_the_tolerance_is_never_undecided(size):
+    rng = random.Random(9)
+    found = [decide(rng, "normal", size, math.exp(rng.gauss(0, 2 * size)), rounds=4) for _ in range(300)]
+    undecided = [one for one in found if one.verdict in (Verdict.UNCLEAR, Verdict.SAME)]
+    assert all(one.low <= 1.01 and one.high >= 1 / 1.01 for one in undecided)
+    assert any(one.likely for one in undecided) or size == 0.01
