@@ -50,6 +50,10 @@ class Checkout:
         """The commit and those before it, nearest first. A GitError where some can't be fetched."""
         return self._repository.ancestors(sha if _HASH.fullmatch(sha) else self._resolve(sha), limit)
 
+    def graph(self, sha: str, limit: int) -> dict[str, list[str]]:
+        """The same commits as `ancestors`, each with its parents."""
+        return self._repository.graph(sha, limit)
+
     def export(self, ref: str, folder: Path) -> Commit:
         """Write the files of `ref` and of its submodules to `folder`, with no .git."""
         commit = self.commit(ref)

@@ -140,6 +140,10 @@ class Clone:
     def ancestors(self, sha: str, limit: int) -> list[str]:
         return self.ask("rev-list", "--date-order", f"--max-count={limit}", sha, "--").decode().split()
 
+    def graph(self, sha: str, limit: int) -> dict[str, list[str]]:
+        listing = self.ask("rev-list", "--date-order", "--parents", f"--max-count={limit}", sha, "--")
+        return {child: parents for child, *parents in map(str.split, listing.decode().splitlines())}
+
     def contains(self, commit: str, ancestor: str) -> bool:
         return not self.git.text("rev-list", "--max-count=1", ancestor, f"^{commit}")
 

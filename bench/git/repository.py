@@ -64,6 +64,10 @@ class Repository:
             deeper.borrow(clone.folder)
         return deeper.ancestors(sha, limit)
 
+    def graph(self, sha: str, limit: int) -> dict[str, list[str]]:
+        self.ancestors(sha, limit)  # Fetches what a shallow clone lacks.
+        return max((clone.graph(sha, limit) for clone in self.clones if clone.peel(sha)), key=len)
+
     def read(self, sha: str, path: str) -> bytes | None:
         clone = self._with_files(sha)
         entry = clone.entries(sha, path).get(path)

@@ -69,6 +69,7 @@ class Context:
     sides: Mapping[Role, Side] = field(default_factory=dict)
     target: Target | None = None
     launcher: Launcher = field(default_factory=Launcher)
+    compiler_cache: Path | None = None
     stage: SetStage = ignore_stage
 
     @cached_property

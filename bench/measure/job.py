@@ -32,12 +32,16 @@ class Job:
     shard: Shard | None = None
     budget: float | None = None
     """Seconds of sampling for each case, in place of the suite's own."""
+    budget_factor: float = 1
+    """Multiplies whichever budget applies."""
     tolerance: float | None = None
     """For the benchmarks that set none."""
     peak: bool = True
     """Measure the device's ceilings where a case states its work."""
     most_rounds: int | None = None
     """For a rough figure, from fewer processes than a result needs."""
+    compiler_cache: Path | None = None
+    """Where drivers keep what they have compiled, for several jobs of one command to share."""
     rules: "Rules" = field(default_factory=_no_rules)
     launcher: Launcher = field(default_factory=Launcher)
     progress: Progress = lambda _activity, _done, _total: None
@@ -60,6 +64,8 @@ class Pairing:
     """Sample an unchanged case fully, because the run will be stored."""
     base_packages: Path | None = None
     """The base's own `extra-packages`, for its `setup`, builds and commands."""
+    checkout: Path | None = None
+    """The working tree, where it is neither side. Paths into it are led into each side's own."""
     cache: Path | None = None
     """A folder that keeps the base's built tree from one job to the next, if `base` has the same path."""
 

@@ -11,9 +11,8 @@ from bench.measure.labels import Labels
 from bench.measure.protocol import Failure, Measured, Role, Round, Unpaired
 from bench.measure.series import Series
 from bench.model import TIME, Better, Comparison, Method, Result, Status, Verdict
-from bench.stats.paired import CONFIRMING_ROUNDS, LOOKS, PairedTest, round_ratio
+from bench.stats.paired import CONFIRMING_ROUNDS, LOOKS, TRIMMED_SHARE, PairedTest, round_ratio
 from bench.stats.ratios import worse_ratio
-from bench.stats.trimmed import TRIMMED_SHARE
 from bench.stats.verdict import obstacle, unjudged
 from bench.suite.cases import Case
 from bench.suite.rules import percentage
@@ -45,6 +44,7 @@ class Measurement:
         self._benchmark = benchmark
         self._defaults = defaults
         self._given_budget = job.budget or benchmark.budget
+        self._budget_factor = job.budget_factor
         self._labels = Labels(case, benchmark, job)
         self._skip_unchanged = bool(pairing and not pairing.measure_all)
         self._time_unchanged = bool(pairing and pairing.time_unchanged)
@@ -73,9 +73,8 @@ class Measurement:
 
     @property
     def _budget(self) -> float:
-        return self._given_budget or (
-            self._defaults.paired_budget if self.paired else self._defaults.unpaired_budget
-        )
+        default = self._defaults.paired_budget if self.paired else self._defaults.unpaired_budget
+        return (self._given_budget or default) * self._budget_factor
 
     @property
     def needs_round(self) -> bool:

@@ -192,7 +192,7 @@ class Session:
             return None
 
     def _context(self, target: Target | None) -> Context:
-        return Context(self.scratch, self.sides.by_role, target, self.job.launcher)
+        return Context(self.scratch, self.sides.by_role, target, self.job.launcher, self.job.compiler_cache)
 
     def _run(self, target: Target, results: list[Result]) -> Run:
         return Run(

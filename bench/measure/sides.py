@@ -77,7 +77,7 @@ def _suite_path(spec: str, pairing: Pairing | None) -> Path:
 
 def _side(file: SuiteFile, root: Path | None, pairing: Pairing | None) -> Side:
     def tree(own: Path | None) -> Tree:
-        roots = (pairing.head, pairing.base, pairing.bench_on) if pairing else ()
+        roots = (pairing.checkout, pairing.head, pairing.base, pairing.bench_on) if pairing else ()
         others = tuple(other for other in roots if other and other != own)
         return Tree(Tree(file.path.parent, own, others).place("."), own, others)
 

@@ -159,10 +159,11 @@ class Workers:
 
     def _environment(self) -> dict[str, str]:
         scratch, inherited = self._context.scratch, self._launcher.environment()
+        compiled = self._context.compiler_cache or scratch
         # Our own modules come first, so that nothing of the user's can stand in for them.
         search = [*import_path(), inherited.get("PYTHONPATH")]
         return {
-            "POCL_CACHE_DIR": inherited.get("POCL_CACHE_DIR") or str(scratch / "pocl"),
+            "POCL_CACHE_DIR": inherited.get("POCL_CACHE_DIR") or str(compiled / "pocl"),
             **pocl_settings(crowded=self._crowded),
             "PYTHONPATH": os.pathsep.join(filter(None, search)),
             "XDG_CACHE_HOME": str(scratch),
