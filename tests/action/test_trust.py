@@ -4,7 +4,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import sysconfig
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -108,7 +107,7 @@ def contained(project):
         folder.chmod(0o755)
         subprocess.run([python, "-m", "venv", "--without-pip", folder / "venv"], check=True)
         [packages] = folder.glob("venv/lib/*/site-packages")
-        (packages / "tested.pth").write_text(f"{sysconfig.get_path('purelib')}\n{ROOT}\n")
+        (packages / "tested.pth").write_text(f"{Path(pytest.__file__).parents[1]}\n{ROOT}\n")
         yield replace(project, folder=folder, python=str(folder / "venv/bin/python"))
 
 
