@@ -15,6 +15,8 @@ inputs:
     default: ${{ github.token }}
   ref:
     description: The commit that the results belong to, on events that name none, such as a manual run.
+  ca-certificates:
+    description: A private certificate authority to trust as well, as PEM text or a file in the workspace.
 
   suite:
     description: The suite to run, a YAML file or `builtin:NAME`. Without `output-file-path` it is `kernelwatch.yml`.
@@ -25,7 +27,7 @@ inputs:
   budget:
     description: Seconds of sampling for each case, in place of the suite's own.
   extra-packages:
-    description: Python packages that the suite's hooks and commands need, as pip requirements.
+    description: Python packages that the suite's hooks and commands need, as pip requirements. A file that it names is read from each side's own tree.
 
   output-file-path:
     description: Another harness's results, read in place of running a suite. Files, folders or globs, one a line.
@@ -38,6 +40,10 @@ inputs:
   compare:
     description: "`paired` runs the base commit beside this one, `history` compares with stored runs, and `auto` pairs where it can."
     default: auto
+  baseline:
+    description: Compare with this tag or commit, or with `latest-release`, in place of the pull request's base or the last run.
+  base-cache:
+    description: A folder that keeps the base's build from one job to the next. Save it with `actions/cache`.
   bench-on:
     description: Take the suite for both sides of a paired comparison from `head`, `base` or a git ref.
   measure-all:
@@ -53,9 +59,18 @@ inputs:
   fail-on-alert:
     description: Fail the step on an alert, after storing and reporting.
     default: "false"
+  fail-on-metrics:
+    description: With `main`, a harness's further figures, such as allocations, may alert but never fail the step. Unset, it is `all`.
   accept-label:
     description: The pull request label by which a maintainer accepts a regression.
     default: accept-regression
+  rules:
+    description: The file that holds the `rules`. Unset, the suite or else `kernelwatch.yml`.
+  issue-on-alert:
+    description: Keep one issue that lists the default branch's regressions until they are mended.
+    default: "false"
+  webhook-url:
+    description: An address to post to when the default branch has a regression. Keep it in a secret.
 
   comment-always:
     description: "`true` comments on pull requests and on pushed commits, `false` on neither. Unset, pull requests get a comment."

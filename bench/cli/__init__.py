@@ -20,6 +20,7 @@ _COMMAND_MODULES = {
     "init": "init",
     "read": "read",
     "diff": "read",
+    "report": "report",
     "history": "history",
     "site": "site",
 }

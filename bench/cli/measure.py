@@ -28,7 +28,7 @@ def run(**options: Any) -> None:
     from bench.pipeline.measuring import measure
 
     files, (gate, _) = take_files(options), take_gate(options)
-    with measuring(**options) as job:
+    with measuring(rules=gate.rules, **options) as job:
         runs = measure(job)
     finish(runs, files, gate)
 
@@ -42,18 +42,24 @@ def run(**options: Any) -> None:
     metavar="GIT_REF",
     help="Take the suite, hooks and data for both sides from head, base or this ref.",
 )
+@click.option(
+    "--base-cache",
+    "cache",
+    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
+    help="Keep the base's build in this folder, for the next comparison with the same base.",
+)
 @gate_options
 @_peak
 @output_options
-def compare(base: str, measure_all: bool, **options: Any) -> None:
+def compare(base: str, measure_all: bool, cache: Path | None, **options: Any) -> None:
     """Measure the working tree against a commit, in alternation."""
     from bench.pipeline.measuring import Base, measure
     from bench.rules import rules_in_commit
 
     files, (gate, rules_path) = take_files(options), take_gate(options)
     bench_on = options.pop("bench_on")
-    with checkout_of(options["suite"], base) as checkout, measuring(**options) as job:
-        runs = measure(job, Base(checkout, base, bench_on, measure_all))
+    with checkout_of(options["suite"], base) as checkout, measuring(rules=gate.rules, **options) as job:
+        runs = measure(job, Base(checkout, base, bench_on, measure_all, cache=cache))
         gate = replace(gate, base_rules=rules_in_commit(checkout, checkout.commit(base).sha, rules_path))
     finish(runs, files, gate)
 

@@ -32,6 +32,9 @@ output_options = all_of(
     click.option("--markdown", "markdown_path", type=_FILE, help="Write the report as a Markdown comment."),
     click.option("--html", "html_path", type=_FILE, help="Write one self-contained report with plots."),
 )
+tool_option = click.option(
+    "--tool", metavar="NAME", help="The files' format, such as go or googlecpp. Recognised if left out."
+)
 rules_option = click.option(
     "--rules",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),

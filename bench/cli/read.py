@@ -4,16 +4,12 @@ from typing import Any
 
 import click
 
-from bench.cli.output import finish, gate_options, output_options, take_files, take_gate
-
-_tool_option = click.option(
-    "--tool", metavar="NAME", help="The files' format, such as go or googlecpp. Recognised if left out."
-)
+from bench.cli.output import finish, gate_options, output_options, take_files, take_gate, tool_option
 
 
 @click.command()
 @click.argument("files", nargs=-1, required=True)
-@_tool_option
+@tool_option
 @output_options
 def read(files: tuple[str, ...], tool: str | None, **options: Any) -> None:
     """Show another harness's results. FILES may be files, folders or globs."""
@@ -25,7 +21,7 @@ def read(files: tuple[str, ...], tool: str | None, **options: Any) -> None:
 @click.command()
 @click.argument("old")
 @click.argument("new")
-@_tool_option
+@tool_option
 @gate_options
 @output_options
 def diff(old: str, new: str, tool: str | None, **options: Any) -> None:

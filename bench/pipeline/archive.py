@@ -39,10 +39,11 @@ class Archive:
                 self.diagnostics.warn(f"The history could not be read: {error}")
         return runs
 
-    def add(self, runs: Sequence[Run]) -> None:
+    def add(self, runs: Sequence[Run]) -> int:
+        """The number of runs that were new to the history."""
         if self.why_not_stored:
             logger.info("Nothing is stored: %s.", self.why_not_stored)
-            return
+            return 0
         sha = self.lineage.commit.sha
         measured = [run for run in runs if not measured_nothing(run)]
         own = [run for run in measured if run.commit and run.commit.sha == sha]
@@ -51,8 +52,11 @@ class Archive:
                 f"Runs of another commit than {sha:.7} were not stored. "
                 "In a scheduled or manual run, 'ref' says which commit is meant."
             )
-        if own:
-            logger.info("Stored %d new run(s) in %s.", len(self.store.publish(own)), self.store)
+        if not own:
+            return 0
+        added = len(self.store.publish(own))
+        logger.info("Stored %d new run(s) in %s.", added, self.store)
+        return added
 
     def newest_stored(self, suite: str, label: str) -> str | None:
         """The nearest ancestor that has a run."""

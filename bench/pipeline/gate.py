@@ -3,14 +3,15 @@
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from bench.errors import InputError
 from bench.model import Run
 from bench.pipeline.diagnostics import Diagnostics
+from bench.pipeline.lineage import Kind, Lineage
 from bench.pipeline.reporting import Report
-from bench.rules import DEFAULT_FILE, Rules, load_rules, loosened, unmatched
+from bench.rules import DEFAULT_FILE, Rules, load_rules, loosened, rules_in_commit, unmatched
 from bench.stats.alerts import Thresholds, raise_alerts
 from bench.suite.load import holds_rules_alone
 
@@ -23,6 +24,8 @@ class Gate:
     rules: Rules = field(default_factory=Rules)
     base_rules: Rules | None = None
     """What the rules were before the change, where that is known."""
+    main_figures_only: bool = False
+    """A harness's further figures, such as its allocations, may alert but do not fail the job."""
 
     def apply_rules(self, runs: Sequence[Run], diagnostics: Diagnostics) -> list[Run]:
         runs = [self.rules.apply(run) for run in runs]
@@ -35,7 +38,26 @@ class Gate:
         return [run.replace(loosened=sentences) for run in runs]
 
     def flag(self, runs: Sequence[Run], *, accepted: bool = False) -> list[Run]:
-        return [raise_alerts(run, self.thresholds, accepted=accepted) for run in runs]
+        flagged = [raise_alerts(run, self.thresholds, accepted=accepted) for run in runs]
+        return [_failing_on_main_figures(run) for run in flagged] if self.main_figures_only else flagged
+
+
+def _failing_on_main_figures(run: Run) -> Run:
+    """The figures that github-action-benchmark reads: each case's first, and all of Go's.
+
+    A rule that sets a bound on a further figure asks for its gate.
+    """
+    if run.tool == "go":
+        return run
+    first = {result.name: result.key for result in reversed(run.results)}
+    bounded = {
+        result.key
+        for result in run.results
+        if result.exact or (result.limit, result.alert_threshold, result.fail_threshold) != (None, None, None)
+    }
+    gated = bounded.union(first.values())
+    comparisons = (one if one.key in gated else one.replace(fails=False) for one in run.comparisons)
+    return run.replace(comparisons=tuple(comparisons))
 
 
 def read_rules(given: Path | None, suite: str | None, bench_on: str | None) -> tuple[Rules, Path]:
@@ -55,6 +77,13 @@ def read_rules(given: Path | None, suite: str | None, bench_on: str | None) -> t
             path = shared if holds_rules_alone(shared, DEFAULT_FILE) else path
         rules = load_rules(shared) if path == shared else rules
     return rules, path
+
+
+def with_base_rules(gate: Gate, lineage: Lineage, path: Path) -> Gate:
+    """A pull request's report says how it loosens the rules in the file `path`."""
+    if lineage.event.kind is not Kind.PULL_REQUEST or not lineage.checked_out or not lineage.target:
+        return gate
+    return replace(gate, base_rules=rules_in_commit(lineage.checkout, lineage.target, path))
 
 
 def exit_status(report: Report) -> int:

@@ -1,6 +1,7 @@
 """Where this run's commit stands in the repository: what it is, its base, and what came before it."""
 
 import logging
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -8,6 +9,7 @@ from functools import cached_property
 
 from bench.errors import KernelwatchError
 from bench.git.checkout import Checkout
+from bench.git.command import Git
 from bench.limits import MAX_ANCESTORS
 from bench.model import Commit
 
@@ -46,18 +48,42 @@ class Event:
     order: int = 0
     """Larger for a later push."""
 
+    @property
+    def on_default_branch(self) -> bool:
+        return self.branch is not None and self.branch == self.default_branch
+
+
+def local_event(checkout: Checkout, ref: str | None) -> Event:
+    """Where no CI system speaks, the checkout does. Outside one, the commit's hash is `ref`, or empty."""
+    try:
+        commit = checkout.commit(ref or "HEAD")
+    except KernelwatchError:
+        if ref and not re.fullmatch(r"[0-9a-fA-F]{7,64}", ref):
+            raise
+        return Event(kind=Kind.PUSH, commit=Commit(sha=(ref or "").lower()))
+    if ref:
+        return Event(kind=Kind.PUSH, commit=commit)
+    git = Git(checkout.root)
+    # Uncommitted edits are a change to this commit, so its own stored runs are their baseline.
+    edited = git.text("--no-optional-locks", "status", "--porcelain", "--untracked-files=no")
+    branch = git.text("branch", "--show-current") or None
+    return Event(kind=Kind.TIP if edited else Kind.PUSH, commit=commit, branch=branch)
+
 
 @dataclass
 class Lineage:
     event: Event
     checkout: Checkout
+    baseline: str | None = None
+    """The commit that the user wants compared with, such as a release's."""
 
     @cached_property
     def commit(self) -> Commit:
         """The commit that the results describe."""
         if self.event.kind is Kind.PULL_REQUEST:
             return self.event.commit
-        return self._look_up(self.event.commit.sha) or self.event.commit
+        found = self._look_up(self.event.commit.sha)
+        return found.replace(username=self.event.commit.username) if found else self.event.commit
 
     @cached_property
     def checked_out(self) -> Commit | None:
@@ -83,7 +109,7 @@ class Lineage:
     @cached_property
     def ancestors(self) -> Sequence[str] | None:
         """The commits whose runs may be the baseline, nearest first. None where git could not say."""
-        start = self._look_up(self.target or self.event.commit.sha)
+        start = self._look_up(self.baseline or self.target or self.event.commit.sha)
         return self._list(start.sha) if start else None
 
     def leads_to(self, sha: str, tip: str) -> bool:
@@ -100,6 +126,6 @@ class Lineage:
 
     def _look_up(self, ref: str) -> Commit | None:
         try:
-            return self.checkout.commit(ref)
+            return self.checkout.commit(ref) if ref else None
         except KernelwatchError:
             return None

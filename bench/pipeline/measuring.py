@@ -1,6 +1,10 @@
 """Running the suite, beside its base where that can be had."""
 
 import logging
+import os
+import re
+import shutil
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -37,25 +41,65 @@ class Base:
     time_unchanged: bool = False
     head: Path | None = None
     """The working tree, where it is a copy of the checkout's."""
+    cache: Path | None = None
+    """A folder that keeps the base's build for the next job."""
 
 
 def measure(job: Job, base: Base | None = None, packages: str | None = None) -> list[Run]:
     """`packages` are pip's requirements for the suite's hooks and commands."""
     with ExitStack() as stack:
         pairing = stack.enter_context(paired_trees(base, job.launcher)) if base else None
+        notes: list[str] = []
         if packages:
-            folder = stack.enter_context(job.launcher.scratch())
-            job = replace(job, launcher=install_packages(packages, folder, job.launcher))
-        return compare_suite(job, pairing) if pairing else run_suite(job)
+            job, pairing = _with_packages(job, pairing, packages, stack, notes)
+        runs = compare_suite(job, pairing) if pairing else run_suite(job)
+    return [run.replace(notes=(*run.notes, *notes)) for run in runs]
+
+
+def _with_packages(
+    job: Job, pairing: Pairing | None, packages: str, stack: ExitStack, notes: list[str]
+) -> tuple[Job, Pairing | None]:
+    """Each side gets its own tree's requirements, or else a dependency's bump would go unseen."""
+    folder = stack.enter_context(job.launcher.scratch())
+    launcher = install_packages(packages, folder / "head", job.launcher)
+    if pairing and (own := _in_base(packages, Path.cwd(), pairing)):
+        try:
+            installed = install_packages(own[0], folder / "base", job.launcher, cwd=own[1])
+            pairing = replace(pairing, base_packages=installed.packages)
+        except KernelwatchError as error:
+            logger.warning("%s", error)
+            notes.append("The base's own 'extra-packages' could not be installed, so both sides have head's.")
+    return replace(job, launcher=launcher), pairing
+
+
+def _in_base(packages: str, folder: Path, pairing: Pairing) -> tuple[str, Path] | None:
+    """The same requirements as the base's tree would state them, and the folder that they start from.
+
+    None where they name nothing in the repository, and so are the same on both sides.
+    """
+    head = pairing.head.resolve()
+    words = (word for word in re.split(r"[\s=\[\]'\"]+|^-[rcef]|(?<=\s)-[rcef]", packages) if word)
+    if not any(os.path.lexists(folder / word) for word in words):
+        return None
+    inside = folder.is_relative_to(head)
+    # A checkout may lie in a folder of the workspace, and is then named by that folder.
+    names = [str(head)] if inside else [str(head), f"./{os.path.relpath(head)}", os.path.relpath(head)]
+    pattern = rf"(?<![\w./-])({'|'.join(map(re.escape, names))})(?![\w.-])"
+    text = re.sub(pattern, lambda _: pairing.base.as_posix(), packages)
+    return text, pairing.base / folder.relative_to(head) if inside else folder
 
 
 @contextmanager
 def paired_trees(base: Base, launcher: Launcher) -> Iterator[Pairing]:
     """Export the base to a temporary folder that the launcher's children may write to."""
-    with launcher.scratch() as scratch:
+    with ExitStack() as stack:
+        scratch = stack.enter_context(launcher.scratch())
         trees = {"head": base.head or base.checkout.root, "base": scratch / "base"}
         try:
-            commit = base.checkout.export(base.ref, trees["base"])
+            commit = base.checkout.commit(base.ref)
+            if base.cache and (steady := stack.enter_context(_steady_folder(commit.sha))):
+                trees["base"] = steady / "base"
+            base.checkout.export(commit.sha, trees["base"])
         except KernelwatchError as error:
             missing = NoBaseError(str(error))
             missing.exit_status = error.exit_status
@@ -63,7 +107,8 @@ def paired_trees(base: Base, launcher: Launcher) -> Iterator[Pairing]:
         if base.bench_on and base.bench_on not in trees:
             trees[base.bench_on] = scratch / "suite"
             base.checkout.export(base.bench_on, scratch / "suite")
-        launcher.hand_over(scratch)
+        for folder in {scratch, trees["base"].parent}:
+            launcher.hand_over(folder)
         yield Pairing(
             head=trees["head"],
             base=trees["base"],
@@ -71,16 +116,33 @@ def paired_trees(base: Base, launcher: Launcher) -> Iterator[Pairing]:
             bench_on=trees[base.bench_on] if base.bench_on else None,
             measure_all=base.measure_all,
             time_unchanged=base.time_unchanged,
+            cache=None if trees["base"].parent == scratch else base.cache,
         )
 
 
+@contextmanager
+def _steady_folder(sha: str) -> Iterator[Path | None]:
+    """A build holds absolute paths, so a cached one only works where it was made. None if that is taken."""
+    folder = Path(tempfile.gettempdir()).resolve() / f"kernelwatch-base-{sha[:12]}"
+    try:
+        folder.mkdir(mode=0o700)
+    except FileExistsError:
+        logger.info("Another job has %s, so the base is built anew.", folder)
+        yield None
+        return
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
 def choose_base(job: Job, archive: Archive, *, or_parent: bool) -> str:
-    """A pull request's or a queue's target; otherwise the last stored ancestor, or the tip before a push."""
+    """The baseline or the merge's target; otherwise the last stored ancestor, or the tip before a push."""
     lineage = archive.lineage
     if not lineage.checked_out:
         raise NoBaseError("the suite is not in a git checkout")
-    if lineage.target:
-        return lineage.target
+    if named := lineage.baseline or lineage.target:
+        return named
     base = archive.newest_stored(job.name, job.label) or lineage.event.base_sha
     if base and base != lineage.commit.sha:
         return base

@@ -28,6 +28,8 @@ class Report:
     template: Path | None = None
     document: Path | None = field(default=None, init=False)
     """The result file, once it is written."""
+    stored: int = field(default=0, init=False)
+    """How many runs were added to the history."""
 
     @cached_property
     def outcome(self) -> Outcome:

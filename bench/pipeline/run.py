@@ -62,7 +62,7 @@ class Pipeline:
         self.frontend.show(report)
         if self.archive:
             with self.diagnostics.surviving("The results were not stored"):
-                self.archive.add(merged.parts or merged.runs)
+                report.stored = self.archive.add(merged.parts or merged.runs)
         self.frontend.notify(report)
         return self.diagnostics.exit_status or exit_status(report)
 

@@ -1,18 +1,20 @@
 """Where a history is kept: a branch, a folder or one JSON file. Nothing is read until it is asked for."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Protocol
 
 from bench import site
+from bench.destination import cannot_write
 from bench.errors import UnavailableError
 from bench.git.command import GitDeniedError
 from bench.history.branch import HistoryBranch
 from bench.history.external import ExternalHistory
-from bench.history.files import Files
+from bench.history.folder import HistoryFolder
+from bench.history.place import Publishing
 from bench.history.store import History
 from bench.model import Run
 from bench.pipeline.diagnostics import Diagnostics
@@ -47,12 +49,9 @@ class BranchStore:
         return self._fetched.history
 
     def publish(self, runs: Sequence[Run]) -> list[Run]:
-        def derive(files: Files, added: Sequence[Run], everything: Callable[[], Iterable[Run]]) -> None:
-            site.update(files, added, everything, self.charts)
-
         branch = self._fetched
         try:
-            return branch.publish(runs, derive, self.originals())
+            return branch.publish(runs, partial(site.update, options=self.charts), self.originals())
         except GitDeniedError as error:
             raise UnavailableError(f"the token may not push. {self.remedy}. {error}") from None
         finally:
@@ -63,6 +62,30 @@ class BranchStore:
         self.cleanup.enter_context(self.branch)
         self.diagnostics.note(*self.branch.notices)
         return self.branch
+
+
+@dataclass
+class FolderStore:
+    path: Path
+    publishing: Publishing
+    charts: site.SiteOptions
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    @property
+    def history(self) -> History:
+        return self._folder.history
+
+    def publish(self, runs: Sequence[Run]) -> list[Run]:
+        try:
+            return self._folder.publish(runs, partial(site.update, options=self.charts))
+        except OSError as error:
+            raise cannot_write(self.path, error) from None
+
+    @cached_property
+    def _folder(self) -> HistoryFolder:
+        return HistoryFolder(self.path, self.publishing)
 
 
 @dataclass

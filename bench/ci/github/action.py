@@ -10,10 +10,11 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from bench.ci.certificates import trusting
 from bench.ci.github.children import hide_from_children
 from bench.ci.github.event import WorkflowEvent, read_event
 from bench.ci.github.frontend import GitHubFrontend, Outputs
-from bench.ci.github.inputs import Inputs, Mode, read_inputs
+from bench.ci.github.inputs import LATEST_RELEASE, Inputs, Mode, read_inputs
 from bench.ci.github.log import take_over_logging
 from bench.ci.github.runner import Runner
 from bench.ci.github.sources import collect_legs, own_runs
@@ -25,7 +26,7 @@ from bench.git.command import Remote
 from bench.history.branch import HistoryBranch, Place, Publishing
 from bench.pipeline.archive import Archive
 from bench.pipeline.diagnostics import Diagnostics
-from bench.pipeline.gate import Gate, read_rules
+from bench.pipeline.gate import Gate, read_rules, with_base_rules
 from bench.pipeline.lineage import Kind, Lineage
 from bench.pipeline.reading import originals
 from bench.pipeline.reporting import ReportFiles
@@ -33,12 +34,12 @@ from bench.pipeline.run import Pipeline
 from bench.pipeline.stores import BranchStore, FileStore, Store
 from bench.processes import stop_on_signals
 from bench.report.comment import Context
-from bench.rules import rules_in_commit
 from bench.site import SiteOptions
 from bench.stats.alerts import Thresholds
 
 if TYPE_CHECKING:
     from bench.ci.github.api import Api
+    from bench.ci.github.pages import Pages
 
 logger = logging.getLogger(__name__)
 
@@ -55,7 +56,7 @@ def main() -> int:
     runner = None
     try:
         runner = Runner.of(os.environ)
-        inputs = read_inputs(os.environ)
+        inputs = read_inputs(os.environ, runner.locate)
         log.secrets = inputs.secrets
         with chdir(runner.workspace), ExitStack() as cleanup:
             return _Action(inputs, runner, cleanup).run(os.environ)
@@ -87,8 +88,14 @@ class _Action:
 
     def run(self, environment: Mapping[str, str]) -> int:
         """Whatever makes the step pointless or unsafe is refused before anything is measured."""
-        inputs, event = self.inputs, self._event(environment)
-        lineage = Lineage(event, self._checkout)
+        inputs = self.inputs
+        for name, path in inputs.destinations.items():
+            self.runner.check_destination(path, name)
+        if inputs.ca_certificates:
+            self.cleanup.enter_context(trusting(inputs.ca_certificates))
+        event = self._event(environment)
+        baseline = self._baseline()
+        lineage = Lineage(event, self._checkout, baseline and self._checkout.commit(baseline).sha)
         why_not_stored = event.why_not_stored(inputs.store_branches)
         if not inputs.save_data_file:
             why_not_stored = "'save-data-file' is false"
@@ -100,15 +107,16 @@ class _Action:
         if inputs.mode is Mode.REPORT:
             runs, matrix = collect_legs(inputs, self.workspace, archive, trusted=not event.privileged)
         else:
-            runs, matrix = own_runs(inputs, self.runner, archive), None
+            runs, matrix = own_runs(inputs, self.runner, archive, gate.rules), None
         paths = (inputs.results_file, inputs.csv_path, inputs.markdown_path, inputs.html_path)
+        pages = self._pages(event)
         pipeline = Pipeline(
-            GitHubFrontend(inputs, self.runner, lineage, lambda: self._api),
+            GitHubFrontend(inputs, self.runner, lineage, lambda: self._api, pages),
             self.diagnostics,
             gate,
             archive=None if inputs.mode is Mode.MEASURE else archive,
             files=ReportFiles(*paths, writing=self.workspace.writing),
-            context=self._context(event),
+            context=self._context(event, pages, baseline),
             template=self._template(),
         )
         return pipeline.run(runs, matrix)
@@ -172,13 +180,36 @@ class _Action:
     def _gate(self, lineage: Lineage, *, trusted: bool) -> Gate:
         inputs = self.inputs
         fail_threshold = inputs.fail_threshold if inputs.fail_on_alert else None
-        gate = Gate(Thresholds(inputs.alert_threshold, fail_threshold, inputs.fail_on_alert))
+        gate = Gate(
+            Thresholds(inputs.alert_threshold, fail_threshold, inputs.fail_on_alert),
+            main_figures_only=inputs.fail_on_metrics == "main",
+        )
         with self.diagnostics.surviving("The rules were not applied"):
-            rules, path = read_rules(None, inputs.suite_to_run, inputs.bench_on)
+            rules, path = read_rules(inputs.rules, inputs.suite_to_run, inputs.bench_on)
             gate = replace(gate, rules=rules)
-            if trusted and lineage.event.kind is Kind.PULL_REQUEST and lineage.checked_out and lineage.target:
-                gate = replace(gate, base_rules=rules_in_commit(lineage.checkout, lineage.target, path))
+            if trusted:
+                gate = with_base_rules(gate, lineage, path)
         return gate
+
+    def _baseline(self) -> str | None:
+        if self.inputs.baseline != LATEST_RELEASE:
+            return self.inputs.baseline
+        if not self._api:
+            raise InputError(f"'baseline: {LATEST_RELEASE}' needs 'github-token'")
+        if tag := self._api.latest_release():
+            return f"refs/tags/{tag}"
+        self.diagnostics.warn("There is no release yet, so the usual baseline serves.")
+        return None
+
+    def _pages(self, event: WorkflowEvent) -> "Pages | None":
+        """This repository's site, where it has one that may hold the charts."""
+        inputs = self.inputs
+        elsewhere = inputs.gh_repository or inputs.external_data_json_path or inputs.mode is Mode.MEASURE
+        if elsewhere or not event.has_pages or not self._api:
+            return None
+        from bench.ci.github.pages import Pages
+
+        return Pages(self._api, inputs.gh_pages_branch, event.repository_bytes)
 
     @cached_property
     def _place(self) -> Place:
@@ -221,19 +252,23 @@ class _Action:
         folder = self.workspace.root / _OTHER_CHECKOUT
         return folder if folder.exists() or not self.inputs.auto_push else None
 
-    def _context(self, event: WorkflowEvent) -> Context:
+    def _context(self, event: WorkflowEvent, pages: "Pages | None", baseline: str | None) -> Context:
         inputs, measures_only = self.inputs, self.inputs.mode is Mode.MEASURE
-        pages = inputs.pages_url or self.history_repository.pages_url
+        charted = not measures_only and not inputs.external_data_json_path
+        site = inputs.pages_url or (pages and pages.url) or self.history_repository.pages_url
+        notes = [_MEASURED_ONLY] if measures_only else []
+        if baseline:
+            notes.append(f"The baseline is {baseline.removeprefix('refs/tags/')}.")
         return Context(
             suite=inputs.name,
             repository_url=self.runner.repository.url,
-            site_url=""
-            if measures_only or inputs.external_data_json_path
-            else f"{pages}/{self._place.folder}",
+            site_url=f"{site}/{self._place.folder}" if charted else "",
             run_url=self.runner.run_url or "",
             cc=inputs.alert_comment_cc_users,
             accept_label=inputs.accept_label if event.number else None,
-            notes=(_MEASURED_ONLY,) if measures_only else (),
+            merging=event.kind in (Kind.PULL_REQUEST, Kind.MERGE_QUEUE),
+            summarised=inputs.summary_always,
+            notes=notes,
         )
 
     def _template(self) -> Path | None:

@@ -11,40 +11,26 @@ from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from github import Auth, Github, GithubException
-from pydantic import (
-    AliasChoices,
-    AliasPath,
-    AwareDatetime,
-    BaseModel,
-    ConfigDict,
-    Field,
-    TypeAdapter,
-    ValidationError,
-)
+from pydantic import AliasChoices, AliasPath, AwareDatetime, Field
 from requests import RequestException
 
-from bench.ci.github.faults import (
-    GitHubError,
+from bench.ci.faults import (
+    MAX_PAGES,
     PassingError,
-    ReadOnlyTokenError,
+    Reply,
+    Retries,
+    ServerError,
+    check_token,
+    read_reply,
     refusal,
-    retry,
     unless_refused,
 )
 from bench.errors import InputError
 from bench.model import Commit
 
-__all__ = ["Api", "GitHubError", "PullRequest", "ReadOnlyTokenError", "Reply"]
-
-_MAX_PAGES = 100
+_WORKFLOW_BOT = "github-actions[bot]"
 
 T = TypeVar("T")
-
-
-class Reply(BaseModel):
-    """The fields of an answer that we use."""
-
-    model_config = ConfigDict(frozen=True, defer_build=True)
 
 
 class _Label(Reply):
@@ -56,6 +42,7 @@ class PullRequest(Reply):
     head_sha: str = Field(validation_alias=AliasPath("head", "sha"))
     head_repository: str = Field("", validation_alias=AliasPath("head", "repo", "full_name"))
     base_ref: str = Field("", validation_alias=AliasPath("base", "ref"))
+    merged_at: str | None = None
     label_objects: tuple[_Label, ...] = Field((), validation_alias="labels")
 
     @property
@@ -75,6 +62,10 @@ class _Commit(Reply):
     parents: tuple[_Parent, ...] = ()
 
 
+class _Release(Reply):
+    tag_name: str
+
+
 class _User(Reply):
     login: str = Field(validation_alias=AliasChoices("login", AliasPath("data", "viewer", "login")))
 
@@ -91,15 +82,12 @@ class Api:
         timeout: int = 15,
         sleep: Callable[[float], None] = time.sleep,
     ) -> None:
-        token = token.strip()
-        if not (token.isascii() and token.isprintable()):
-            raise InputError("the GitHub token has a line break or another character that no token has")
+        token = check_token(token, "GitHub")
         if urlsplit(api_url).scheme not in ("http", "https"):
             raise InputError(f"GitHub's API address must start with https://, but it is {api_url!r}")
         self.root = f"/repos/{repository}"
-        self._is_app = token.startswith("ghs_")
-        self._sleep = sleep
-        self._retrying = False
+        self.is_app = token.startswith("ghs_")
+        self.retries = Retries(sleep)
         self._pulls: dict[int, PullRequest] = {}
         self._requester = Github(
             auth=Auth.Token(token) if token else None,
@@ -120,7 +108,7 @@ class Api:
     def find_pull_request(self, head_sha: str, head_repository: str, head_branch: str) -> PullRequest | None:
         """The open pull request whose head is this commit; None also where it has moved on since."""
         head = f"{head_repository.partition('/')[0]}:{head_branch}"
-        pulls = self.retrying(lambda: list(self.pages(PullRequest, f"{self.root}/pulls", head=head)))
+        pulls = self.retries.run(lambda: list(self.pages(PullRequest, f"{self.root}/pulls", head=head)))
         for pull in pulls:
             if (pull.head_sha, pull.head_repository.lower()) == (head_sha, head_repository.lower()):
                 return self._pulls.setdefault(pull.number, pull)
@@ -130,7 +118,7 @@ class Api:
         # Gitea has no route for one commit by its ref, and calls the size of a page `limit`.
         commits = self.get(list[_Commit], f"{self.root}/commits", sha=ref, per_page=1, limit=1)
         if not commits:
-            raise GitHubError(f"GitHub has no commit for {ref!r}", HTTPStatus.NOT_FOUND)
+            raise ServerError(f"GitHub has no commit for {ref!r}", HTTPStatus.NOT_FOUND)
         found = commits[0]
         return Commit(
             sha=found.sha,
@@ -140,18 +128,36 @@ class Api:
             parents=tuple(parent.sha for parent in found.parents),
         )
 
-    def login(self) -> str | None:
-        """Whom the token acts as; None where it may not ask."""
+    def merged_labels(self, sha: str) -> set[str]:
+        """The labels of the pull request that brought this commit in."""
         with unless_refused():
-            if not self._is_app:
+            pulls = self.get(list[PullRequest], f"{self.root}/commits/{sha}/pulls")
+            return {label for pull in pulls if pull.merged_at for label in pull.labels}
+        return set()
+
+    def latest_release(self) -> str | None:
+        """The tag of the release that GitHub shows as the latest: no draft, and no pre-release."""
+        try:
+            return self.get(_Release, f"{self.root}/releases/latest").tag_name
+        except ServerError as error:
+            if error.status != HTTPStatus.NOT_FOUND:
+                raise
+            return None
+
+    def login(self) -> str:
+        """Whom the token acts as. One that may not ask is a workflow's own."""
+        with unless_refused():
+            if not self.is_app:
                 return self.get(_User, "/user").login
             # An App's token, a workflow's own included, is refused at /user.
             query = {"query": "{ viewer { login } }"}
-            return self.retrying(lambda: self.send(_User, "POST", self._requester.graphql_url, query)).login
-        return None
+            return self.retries.run(
+                lambda: self.send(_User, "POST", self._requester.graphql_url, query)
+            ).login
+        return _WORKFLOW_BOT
 
     def get(self, kind: type[T], path: str, **query: str | int) -> T:
-        return self.retrying(lambda: _read(kind, self._request("GET", path, query)[1]))
+        return self.retries.run(lambda: _read(kind, self._request("GET", path, query)[1]))
 
     def send(self, kind: type[T], verb: str, path: str, body: dict[str, str] | None = None) -> T:
         """One attempt: only the caller knows how to repeat a write safely."""
@@ -159,22 +165,12 @@ class Api:
 
     def pages(self, kind: type[T], path: str, **query: str | int) -> Iterator[T]:
         """One attempt at every item of a list."""
-        for page in range(1, _MAX_PAGES + 1):
+        for page in range(1, MAX_PAGES + 1):
             headers, items = self._request("GET", path, query | {"per_page": 100, "page": page})
             yield from (_read(kind, item) for item in _read(list[object], items))
             if 'rel="next"' not in headers.get("link", ""):
                 return
-        raise GitHubError(f"GitHub lists more than {_MAX_PAGES} pages at {path}")
-
-    def retrying(self, operation: Callable[[], T]) -> T:
-        """Within another operation there is one attempt, so that the outer bound holds for the whole."""
-        if self._retrying:
-            return operation()
-        self._retrying = True
-        try:
-            return retry(operation, self._sleep)
-        finally:
-            self._retrying = False
+        raise ServerError(f"GitHub lists more than {MAX_PAGES} pages at {path}")
 
     def _request(
         self, verb: str, path: str, query: dict[str, Any] | None = None, body: dict[str, str] | None = None
@@ -182,17 +178,15 @@ class Api:
         try:
             return self._requester.requestJsonAndCheck(verb, path, query, input=body)
         except GithubException as error:
-            raise refusal(error, f"{verb} {path}") from error
+            said = error.data.get("message") if isinstance(error.data, dict) else None
+            message = f"GitHub answered {error.status} to {verb} {path}" + (f": {said}" if said else "")
+            raise refusal(message, error.status, error.headers or {}) from error
         except (RequestException, ValueError) as error:
             raise PassingError(f"no whole answer from GitHub to {verb} {path}: {error}") from error
         except RuntimeError as error:
             # PyGithub's word for a redirection that it will not follow.
-            raise GitHubError(str(error)) from error
+            raise ServerError(str(error)) from error
 
 
 def _read(kind: type[T], reply: object) -> T:
-    try:
-        return TypeAdapter(kind).validate_python(reply)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise GitHubError(f"GitHub's answer is not as documented: {fault['loc']}: {fault['msg']}") from error
+    return read_reply(kind, reply, "GitHub")

@@ -23,12 +23,14 @@ class WorkflowEvent(Event):
     """The repository and the branch of a pull request, where `workflow_run` gives these and no number."""
     privileged: bool = False
     """The job has a write token, although anyone may have written the commit."""
+    has_pages: bool = False
+    repository_bytes: int = 0
 
     def why_not_stored(self, branches: Sequence[str]) -> str | None:
         """None where the run belongs in the history. No `branches` means the default branch."""
         if self.branch is None:
             return f"only branches are stored, and this '{self.name}' event is not a run of one"
-        if not branches and self.branch != self.default_branch:
+        if not branches and not self.on_default_branch:
             return f"'{self.branch}' is not the default branch; 'store-branches' adds others"
         if branches and not any(fnmatchcase(self.branch, pattern) for pattern in branches):
             return f"'{self.branch}' is not among 'store-branches'"
@@ -53,10 +55,13 @@ class _HeadCommit(BaseModel):
     message: str = ""
     timestamp: AwareDatetime | None = None
     author: Annotated[str, Field(validation_alias=AliasPath("author", "name"))] = ""
+    username: Annotated[str | None, Field(validation_alias=AliasPath("author", "username"))] = None
 
     def as_commit(self) -> Commit:
         subject = self.message.partition("\n")[0]
-        return Commit(sha=self.id, subject=subject, author=self.author, date=self.timestamp)
+        return Commit(
+            sha=self.id, subject=subject, author=self.author, date=self.timestamp, username=self.username
+        )
 
 
 class _WorkflowRun(BaseModel):
@@ -78,6 +83,8 @@ class _Payload(BaseModel):
     default_branch: Annotated[
         str | None, Field(validation_alias=AliasPath("repository", "default_branch"))
     ] = None
+    has_pages: Annotated[bool, Field(validation_alias=AliasPath("repository", "has_pages"))] = False
+    kilobytes: Annotated[int, Field(validation_alias=AliasPath("repository", "size"))] = 0
     before: str = ""
     deleted: bool = False
     head_commit: _HeadCommit | None = None
@@ -96,6 +103,8 @@ def read_event(environment: Mapping[str, str]) -> WorkflowEvent:
         default_branch=payload.default_branch,
         order=int(run_id) if (run_id := environment.get("GITHUB_RUN_ID", "")).isdecimal() else 0,
         privileged=name in ("pull_request_target", "workflow_run"),
+        has_pages=payload.has_pages,
+        repository_bytes=payload.kilobytes * 1024,
     )
     ref = environment.get("GITHUB_REF", "")
     branch = ref.removeprefix("refs/heads/")

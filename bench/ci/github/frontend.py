@@ -12,7 +12,7 @@ from rich.console import Console
 from bench.ci.github.inputs import Inputs, Mode
 from bench.ci.github.runner import Runner
 from bench.ci.github.workspace import Workspace
-from bench.errors import KernelwatchError
+from bench.errors import InputError, KernelwatchError, UnavailableError
 from bench.model import Verdict
 from bench.pipeline.lineage import Kind, Lineage
 from bench.pipeline.reporting import Report
@@ -22,6 +22,7 @@ from bench.report.text import clip, prose
 
 if TYPE_CHECKING:
     from bench.ci.github.api import Api
+    from bench.ci.github.pages import Pages
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +33,7 @@ _ROOM_FOR_LATE_NOTES = 50_000
 _HOW_TO_COMMENT = (
     "No comment was posted, because the token is read-only. Give the job '{permission}: write' under "
     "'permissions'. A pull request from a fork needs a second workflow that runs 'mode: report' under "
-    "'workflow_run'; see docs/fleets.md in Kernelwatch's repository."
+    "'workflow_run'; see docs/how-to/many-jobs.md in Kernelwatch's repository."
 )
 
 
@@ -76,6 +77,7 @@ class GitHubFrontend:
     lineage: Lineage
     connect: Callable[[], "Api | None"]
     """Gives None without a token. Many steps never need the API, and so never import its client."""
+    pages: "Pages | None" = None
     _notes_in_summary: int | None = field(default=None, init=False)
 
     def accepted_by(self) -> str | None:
@@ -84,8 +86,10 @@ class GitHubFrontend:
             return label
         try:
             # A re-run replays the event from before the label was added.
-            if event.number and (api := self.connect()) and label in api.pull_request(event.number).labels:
-                return label
+            if event.number and (api := self.connect()):
+                return label if label in api.pull_request(event.number).labels else None
+            if event.branch and (api := self.connect()):
+                return label if label in api.merged_labels(self.lineage.commit.sha) else None
         except KernelwatchError as error:
             logger.warning("The pull request's labels could not be read: %s", error)
         return None
@@ -106,8 +110,34 @@ class GitHubFrontend:
         if self.inputs.mode is not Mode.MEASURE:
             with report.diagnostics.surviving("No comment was posted"):
                 self._comment(report)
+            if self.lineage.event.on_default_branch:
+                self._raise_alarm(report)
+            if self.pages and report.stored and self.inputs.auto_push:
+                self.pages.after_push(report.diagnostics)
         with report.diagnostics.surviving("The job summary was not completed"):
             self._summarise(report)
+
+    def _raise_alarm(self, report: Report) -> None:
+        """Nobody reads the checks of a commit that is merged already."""
+        if self.inputs.issue_on_alert:
+            with report.diagnostics.surviving("The issue was not updated"):
+                self._update_issue(report)
+        if url := self.inputs.webhook_url.get_secret_value():
+            from bench.ci.webhook import call_webhook
+
+            with report.diagnostics.surviving("The webhook was not called"):
+                call_webhook(url, report, self.lineage)
+
+    def _update_issue(self, report: Report) -> None:
+        from bench.ci.faults import ReadOnlyTokenError
+        from bench.ci.github.issue import RegressionIssue
+
+        if not (api := self.connect()):
+            raise InputError("'github-token' is empty")
+        try:
+            RegressionIssue(api, self.inputs.comment_key, report, self.lineage).update()
+        except ReadOnlyTokenError:
+            raise UnavailableError("give the job 'issues: write' under 'permissions'") from None
 
     def _summarise(self, report: Report) -> None:
         """The report the first time, and from then on what went wrong since."""
@@ -126,7 +156,9 @@ class GitHubFrontend:
         inputs, event = self.inputs, self.lineage.event
         on_pull = event.kind is Kind.PULL_REQUEST
         always = on_pull if inputs.comment_always is None else inputs.comment_always
-        create = always or (inputs.comment_on_alert and report.alarming)
+        # A threshold under 100% is how github-action-benchmark's users ask for a comment every time.
+        every_time = inputs.alert_threshold is not None and inputs.alert_threshold < 1
+        create = always or (inputs.comment_on_alert and (report.alarming or every_time))
         # An alert that no longer holds is corrected, though no comment would be started for that.
         if not (create or (inputs.comment_on_alert and on_pull)):
             return
@@ -136,19 +168,20 @@ class GitHubFrontend:
             self._post(api, report, create=create)
 
     def _post(self, api: "Api", report: Report, *, create: bool) -> None:
-        from bench.ci.github.api import GitHubError, ReadOnlyTokenError
-        from bench.ci.github.comments import Stamp, Thread, upsert
+        from bench.ci.comments import Stamp, upsert
+        from bench.ci.faults import ReadOnlyTokenError, ServerError
+        from bench.ci.github.comments import GitHubThread
 
         event, sha = self.lineage.event, self.lineage.commit.sha
         number = event.number if event.kind is Kind.PULL_REQUEST else None
-        thread = Thread.pull_request(number) if number else Thread.commit(sha)
+        thread = GitHubThread.pull_request(api, number) if number else GitHubThread.commit(api, sha)
         stamp = Stamp(sha, event.order)
         try:
-            posted = upsert(api, thread, self.inputs.comment_key, report.markdown(), stamp, create=create)
+            posted = upsert(thread, self.inputs.comment_key, report.markdown(), stamp, create=create)
         except ReadOnlyTokenError:
             permission = "pull-requests" if number else "contents"
             report.diagnostics.warn(_HOW_TO_COMMENT.format(permission=permission))
-        except GitHubError as error:
+        except ServerError as error:
             if number or error.status not in (HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED):
                 raise
             report.diagnostics.warn("No comment was posted, because this server takes none on commits.")

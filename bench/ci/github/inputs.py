@@ -1,11 +1,12 @@
 """The action's inputs, declared once. A test holds both action.yml files and the manual to this."""
 
 import hashlib
+import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, model_validator
 
@@ -14,6 +15,9 @@ from bench.errors import InputError
 from bench.history.place import Place, Publishing
 from bench.model import DEFAULT_SUITE_NAME
 
+logger = logging.getLogger(__name__)
+
+LATEST_RELEASE = "latest-release"
 RESULTS_FOLDER = "kernelwatch-results"
 REPORT_FOLDER = "kernelwatch-report"
 """Apart from the legs' files, so that a second report does not take the first for one more leg."""
@@ -23,8 +27,19 @@ DROP_IN_DEFAULTS = {
     "comment-always": "false",
     "summary-always": "false",
     "store-branches": "*",
+    "fail-on-metrics": "main",
 }
 """What a step written for github-action-benchmark gets: one with `tool` and `output-file-path`."""
+_WITH_PATHS = (
+    "output-file-path",
+    "results-path",
+    "extra-packages",
+    "csv-path",
+    "html-path",
+    "markdown-path",
+    "external-data-json-path",
+    "base-cache",
+)
 _SHORTEST_TOKEN = 8
 """Anything shorter is a placeholder, and hiding it would garble ordinary words."""
 
@@ -55,6 +70,7 @@ class Inputs(BaseModel):
     testbed: str = ""
     github_token: SecretStr = SecretStr("")
     ref: str | None = None
+    ca_certificates: str | None = None
 
     suite: str | None = None
     filter: re.Pattern[str] | None = None
@@ -67,6 +83,8 @@ class Inputs(BaseModel):
     go_force_package_suffix: kinds.Switch = False
 
     compare: Compare = Compare.AUTO
+    baseline: str | None = None
+    base_cache: Path | None = None
     bench_on: str | None = None
     measure_all: kinds.Switch = False
     tolerance: kinds.Percentage | None = None
@@ -74,7 +92,11 @@ class Inputs(BaseModel):
     alert_threshold: kinds.Threshold | None = None
     fail_threshold: kinds.Threshold | None = None
     fail_on_alert: kinds.Switch = False
+    fail_on_metrics: Literal["all", "main"] = "all"
     accept_label: str = "accept-regression"
+    rules: Path | None = None
+    issue_on_alert: kinds.Switch = False
+    webhook_url: SecretStr = SecretStr("")
 
     comment_always: kinds.Switch | None = None
     """Unset, pull requests get a comment and commits do not."""
@@ -128,6 +150,8 @@ class Inputs(BaseModel):
                 self.external_data_json_path and self.auto_push and "auto_push" in self.model_fields_set
             ),
         }
+        if not re.fullmatch(r"(https?://\S+)?", self.webhook_url.get_secret_value()):
+            raise ValueError("'webhook-url' should be an address that starts with https://")
         for message, applies in conflicts.items():
             if applies:
                 raise ValueError(message)
@@ -148,6 +172,19 @@ class Inputs(BaseModel):
             return place
         readable = "-".join(re.findall("[a-z0-9]+", " ".join([self.name, *self.leg]).lower()))
         return place / f"{readable[:80] or 'results'}-{self.leg_digest}.json"
+
+    @property
+    def destinations(self) -> dict[str, Path]:
+        """Where the step writes, by input."""
+        paths = {
+            "results-path": self.results_file,
+            "csv-path": self.csv_path,
+            "html-path": self.html_path,
+            "markdown-path": self.markdown_path,
+            "external-data-json-path": self.external_data_json_path,
+            "base-cache": self.base_cache,
+        }
+        return {name: path for name, path in paths.items() if path}
 
     @property
     def comment_key(self) -> str:
@@ -184,7 +221,8 @@ class Inputs(BaseModel):
 
     @property
     def secrets(self) -> tuple[str, ...]:
-        tokens = (self.github_token.get_secret_value(), self.gh_repository_token.get_secret_value())
+        given = (self.github_token, self.gh_repository_token, self.webhook_url)
+        tokens = (secret.get_secret_value() for secret in given)
         return tuple(token for token in tokens if len(token) >= _SHORTEST_TOKEN)
 
 
@@ -196,15 +234,35 @@ def variable(name: str) -> str:
     return f"INPUT_{name.upper()}"
 
 
-def read_inputs(environment: Mapping[str, str]) -> Inputs:
-    """An input that is empty counts as not given, since that is how the runner passes one."""
+def read_inputs(environment: Mapping[str, str], locate: Callable[[str], str] = str) -> Inputs:
+    """`locate` turns the paths in an input, as the workflow knows them, into this process's."""
+    # The runner passes an input that was not given as an empty one.
     given = {name: value for name in NAMES if (value := environment.get(variable(name), "").strip())}
-    if "tool" in given and "output-file-path" in given and given.get("mode") != Mode.REPORT:
-        given = DROP_IN_DEFAULTS | given
+    given |= {name: locate(given[name]) for name in _WITH_PATHS if name in given}
+    if "output-file-path" in given and given.get("mode") != Mode.REPORT:
+        _tell_defaults(given)
+        given = DROP_IN_DEFAULTS | given if "tool" in given else given
     try:
         return Inputs.model_validate(given)
     except ValidationError as error:
         raise InputError("\n".join(_describe(fault) for fault in error.errors())) from None
+
+
+def _tell_defaults(given: Mapping[str, str]) -> None:
+    """Nobody would guess that `tool` decides these."""
+    unset = ", ".join(f"'{name}: {value}'" for name, value in DROP_IN_DEFAULTS.items() if name not in given)
+    if unset and "tool" in given:
+        logger.info(
+            "With 'tool', this step has github-action-benchmark's defaults: %s. "
+            "Set those inputs to keep them with or without 'tool'.",
+            unset,
+        )
+    elif unset:
+        logger.info(
+            "Without 'tool', this step has Kernelwatch's own defaults. Adding 'tool' would make them %s, "
+            "unless those inputs are set.",
+            unset,
+        )
 
 
 def _describe(fault: Mapping[str, Any]) -> str:

@@ -5,7 +5,7 @@ import re
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Self
 from urllib.parse import urlsplit
 
@@ -64,6 +64,8 @@ class Runner:
     summary_file: Path | None
     in_container: bool
     """In Kernelwatch's own image, as opposed to the runner's machine or the job's container."""
+    mounts: Mapping[str, Path]
+    """In the container, the folders that outlive it, by the names that the workflow knows them by."""
 
     @classmethod
     def of(cls, environment: Mapping[str, str]) -> Self:
@@ -76,26 +78,62 @@ class Runner:
         server_url = (environment.get("GITHUB_SERVER_URL") or GITHUB).rstrip("/")
         usual_api = "https://api.github.com" if server_url == GITHUB else f"{server_url}/api/v3"
         attempt = environment.get("GITHUB_RUN_ATTEMPT", "")
+        workspace = (path("GITHUB_WORKSPACE") or Path.cwd()).resolve()
+        in_container = bool(environment.get("KERNELWATCH_CONTAINER"))
         return cls(
             repository=Repository(server_url, environment["GITHUB_REPOSITORY"]),
             api_url=environment.get("GITHUB_API_URL") or usual_api,
-            workspace=(path("GITHUB_WORKSPACE") or Path.cwd()).resolve(),
+            workspace=workspace,
             run_id=environment.get("GITHUB_RUN_ID"),
             attempt=int(attempt) if attempt.isdecimal() else None,
             output_file=path("GITHUB_OUTPUT"),
             summary_file=path("GITHUB_STEP_SUMMARY"),
-            in_container=bool(environment.get("KERNELWATCH_CONTAINER")),
+            in_container=in_container,
+            mounts=_mounts(environment, workspace) if in_container else {},
         )
 
     @property
     def run_url(self) -> str | None:
         return f"{self.repository.url}/actions/runs/{self.run_id}" if self.run_id else None
 
+    def locate(self, text: str) -> str:
+        """The runner translates a host's path only at the very start of an input, and no shell expands ~."""
+        if not self.in_container:
+            return re.sub(r"(?m)^[ \t]*~(?=[/\\]|$)", lambda _: str(Path.home()), text)
+        for outside, inside in self.mounts.items():
+            text = re.sub(rf"(?<![^\s='\"]){re.escape(outside)}(?![^\s/])", inside.as_posix(), text)
+        return text
+
+    def check_destination(self, path: Path, input_name: str) -> None:
+        """A file outside the mounts would be written, and then vanish with the container."""
+        if not self.in_container:
+            return
+        target, kept = (self.workspace / path).resolve(), (self.workspace, *self.mounts.values())
+        if path.parts[:1] == ("~",) or not any(target.is_relative_to(folder) for folder in kept):
+            raise InputError(
+                f"input '{input_name}': {path} is not in a folder that the runner shares with a container "
+                "action, so no later step would find it. Use a path in the workspace or under "
+                "${{ runner.temp }}, or use the host action."
+            )
+
     def set_outputs(self, outputs: Mapping[str, object]) -> None:
         _append(self.output_file, "".join(_assignment(name, str(value)) for name, value in outputs.items()))
 
     def add_to_summary(self, markdown: str) -> None:
         _append(self.summary_file, f"{markdown}\n\n")
+
+
+def _mounts(environment: Mapping[str, str], workspace: Path) -> dict[str, Path]:
+    """RUNNER_WORKSPACE lies above every mount, so it still holds the host's path, such as _work/NAME."""
+    host = PurePosixPath(environment.get("RUNNER_WORKSPACE") or f"/__w/{workspace.name}")
+    temporary = Path(environment.get("RUNNER_TEMP") or "/github/runner_temp")
+    mounts = {"/github/home": Path("/github/home")}
+    # In a job that has a container of its own, the same folders are under /__w.
+    for work in (host.parent, PurePosixPath("/__w")):
+        mounts[str(work / host.name / host.name)] = workspace
+        if temporary.is_dir():  # Runners before 2.329 do not mount it.
+            mounts[str(work / "_temp")] = temporary.resolve()
+    return mounts
 
 
 def _assignment(name: str, value: str) -> str:

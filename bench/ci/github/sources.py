@@ -14,14 +14,15 @@ from bench.pipeline.archive import Archive
 from bench.pipeline.lineage import Kind
 from bench.pipeline.reading import collect, named_by_content, narrow, without_secrets
 from bench.pipeline.run import Matrix
+from bench.rules import Rules
 
 logger = logging.getLogger(__name__)
 
 
-def own_runs(inputs: Inputs, runner: Runner, archive: Archive) -> list[Run]:
+def own_runs(inputs: Inputs, runner: Runner, archive: Archive, rules: Rules) -> list[Run]:
     lineage, suite = archive.lineage, inputs.suite_to_run
     try:
-        runs = _measure(inputs, runner, archive, suite) if suite else _read(inputs)
+        runs = _measure(inputs, runner, archive, rules, suite) if suite else _read(inputs)
     except Exception as error:
         runs = [archive.diagnostics.failed_run(error, inputs.name, inputs.testbed)]
     # A manual run often checks out something else, such as a pull request, and must not be stored as the tip.
@@ -69,7 +70,7 @@ def _read(inputs: Inputs) -> list[Run]:
     return narrow(runs, inputs.filter, inputs.tolerance)
 
 
-def _measure(inputs: Inputs, runner: Runner, archive: Archive, suite: str) -> list[Run]:
+def _measure(inputs: Inputs, runner: Runner, archive: Archive, rules: Rules, suite: str) -> list[Run]:
     # A step that only reads files should not wait for the engine's imports.
     from bench.measure.job import Job
     from bench.pipeline.measuring import Base, NoBaseError, choose_base, measure, progress_in_log
@@ -94,6 +95,7 @@ def _measure(inputs: Inputs, runner: Runner, archive: Archive, suite: str) -> li
             shard=inputs.shard,
             budget=inputs.budget,
             tolerance=inputs.tolerance,
+            rules=rules,
             launcher=launcher,
             progress=progress_in_log(),
         )
@@ -102,7 +104,8 @@ def _measure(inputs: Inputs, runner: Runner, archive: Archive, suite: str) -> li
             try:
                 ref = choose_base(job, archive, or_parent=required)
                 head = tree / workspace.relative(lineage.checkout.root)
-                base = Base(lineage.checkout, ref, inputs.bench_on, inputs.measure_all, stored, head)
+                cache = inputs.base_cache and workspace.root / inputs.base_cache
+                base = Base(lineage.checkout, ref, inputs.bench_on, inputs.measure_all, stored, head, cache)
                 logger.info("Comparing side by side with %s.", ref)
                 with chdir(tree):
                     return measure(job, base, inputs.extra_packages)

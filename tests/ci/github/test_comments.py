@@ -1,17 +1,19 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
+from bench.ci.comments import Stamp, upsert
+from bench.ci.faults import ATTEMPTS, MAX_WAIT, ReadOnlyTokenError, ServerError
 from bench.ci.github.api import Api
-from bench.ci.github.comments import Stamp, Thread, upsert
-from bench.ci.github.faults import ATTEMPTS, MAX_WAIT, GitHubError, ReadOnlyTokenError
+from bench.ci.github.comments import GitHubThread
 from bench.errors import InputError
 from bench.report.comment import COMMENT_LIMIT
 from tests.support.fake_github import FakeGitHub, Fault
 
 OLD, MIDDLE, NEW = Stamp("a" * 40, 1), Stamp("b" * 40, 2), Stamp("c" * 40, 3)
-PULL = Thread.pull_request(1)
+PULL = partial(GitHubThread.pull_request, number=1)
 
 
 @pytest.fixture
@@ -27,7 +29,7 @@ def api_of(github, token=FakeGitHub.token, **options):
 
 
 def post(github, body, stamp=NEW, key="suite", thread=PULL, token=FakeGitHub.token, **options):
-    return upsert(api_of(github, token), thread, key, body, stamp, **options).action
+    return upsert(thread(api_of(github, token)), key, body, stamp, **options).action
 
 
 def bodies(github):
@@ -35,7 +37,9 @@ def bodies(github):
 
 
 @pytest.mark.parametrize("token", [FakeGitHub.token, FakeGitHub.app_token, FakeGitHub.personal_token])
-@pytest.mark.parametrize("thread", [PULL, Thread.commit(NEW.commit)], ids=["pull", "commit"])
+@pytest.mark.parametrize(
+    "thread", [PULL, partial(GitHubThread.commit, sha=NEW.commit)], ids=["pull", "commit"]
+)
 def test_each_key_has_one_comment_that_is_edited_in_place(github, token, thread):
     steps = [("first", "cpu"), ("other", "gpu -->"), ("second", "cpu")]
     actions = [post(github, body, key=key, thread=thread, token=token) for body, key in steps]
@@ -109,7 +113,7 @@ def test_a_whole_job_takes_at_most_five_requests(github):
         api = api_of(github)
         number = api.find_pull_request(stamp.commit, "fork/kernels", "topic").number
         assert api.pull_request(number).labels == ("perf-ok",)
-        upsert(api, Thread.pull_request(number), "suite", "report", stamp)
+        upsert(GitHubThread.pull_request(api, number), "suite", "report", stamp)
         assert len(github.requests) <= 5
 
 
@@ -124,7 +128,7 @@ def test_a_passing_fault_is_retried_and_never_gives_two_comments(github, verb, s
 
 def test_a_post_that_times_out_after_taking_effect_is_not_repeated(github):
     github.faults.append(Fault("POST .*comments", "hang", takes_effect=True))
-    upsert(api_of(github, timeout=1), PULL, "suite", "report", NEW)
+    upsert(PULL(api_of(github, timeout=1)), "suite", "report", NEW)
     assert bodies(github) == ["report"]
 
 
@@ -148,7 +152,7 @@ def test_a_rate_limit_is_waited_out(github, fault, least_wait):
 def test_retries_end(github, fault, attempts):
     fault.times = 99
     github.faults.append(fault)
-    with pytest.raises(GitHubError, match=f"GitHub answered {fault.status} to GET"):
+    with pytest.raises(ServerError, match=f"GitHub answered {fault.status} to GET"):
         post(github, "report")
     assert len(github.requests) == attempts
     assert sum(github.waits) <= MAX_WAIT
@@ -157,7 +161,7 @@ def test_retries_end(github, fault, attempts):
 def test_the_bound_covers_the_questions_asked_on_the_way(github):
     post(github, "first")
     github.faults.append(Fault("graphql", 503, times=99))
-    with pytest.raises(GitHubError, match="503"):
+    with pytest.raises(ServerError, match="503"):
         post(github, "second")
     assert len(github.waits) == ATTEMPTS - 1
 
@@ -165,7 +169,7 @@ def test_the_bound_covers_the_questions_asked_on_the_way(github):
 def test_an_hours_rate_limit_is_said_at_once_and_is_not_a_read_only_token(github):
     headers = {"x-ratelimit-remaining": 0, "x-ratelimit-reset": int(time.time()) + 3600}
     github.faults.append(Fault("GET", 403, "API rate limit exceeded", headers))
-    with pytest.raises(GitHubError, match="resets in 3") as raised:
+    with pytest.raises(ServerError, match="resets in 3") as raised:
         post(github, "report")
     assert not isinstance(raised.value, ReadOnlyTokenError)
     assert github.waits == []
@@ -174,7 +178,7 @@ def test_an_hours_rate_limit_is_said_at_once_and_is_not_a_read_only_token(github
 def test_a_read_only_token_is_told_from_a_bad_one(github):
     with pytest.raises(ReadOnlyTokenError):
         post(github, "report", token=github.read_only_token)
-    with pytest.raises(GitHubError, match=r"401.*Bad credentials") as raised:
+    with pytest.raises(ServerError, match=r"401.*Bad credentials") as raised:
         post(github, "report", token="expired")
     assert not isinstance(raised.value, ReadOnlyTokenError)
 
@@ -187,7 +191,7 @@ def test_a_malformed_token_is_refused_without_being_shown(github):
 
 def test_an_answer_of_another_shape_is_an_error_of_ours(github):
     github.faults.append(Fault("GET", 200))
-    with pytest.raises(GitHubError, match="not as documented"):
+    with pytest.raises(ServerError, match="not as documented"):
         post(github, "report")
 
 

@@ -1,8 +1,9 @@
 import pytest
 
+from bench.ci.comments import Stamp, upsert
+from bench.ci.faults import ReadOnlyTokenError
 from bench.ci.github.api import Api
-from bench.ci.github.comments import Stamp, Thread, upsert
-from bench.ci.github.faults import ReadOnlyTokenError
+from bench.ci.github.comments import GitHubThread
 from tests.support.gitea import serve_gitea
 
 
@@ -22,7 +23,7 @@ def test_a_pull_requests_whole_life():
 
         def post(body, stamp, token=gitea.token):
             api = Api(gitea.api_url, repository, token)
-            return upsert(api, Thread.pull_request(number), "suite", body, stamp).action
+            return upsert(GitHubThread.pull_request(api, number), "suite", body, stamp).action
 
         steps = [("first", Stamp(base)), ("second ×", Stamp(head)), ("late", Stamp(base))]
         assert [post(*step) for step in steps] == ["created", "updated", "superseded"]
