@@ -50,6 +50,8 @@ class Launch(_Section, frozen=True, kw_only=True):
     """Cycles between the starts of two small groups on one multiprocessor."""
     warp: Amount
     """Cycles between the starts of two warps of large groups."""
+    cuda_floor: Amount | None = None
+    """`floor` is OpenCL's. This is the same for CUDA, where it was measured."""
 
 
 class Dram(_Section, frozen=True, kw_only=True):
@@ -175,8 +177,8 @@ def load_profile(spec: str) -> Profile:
         raise InputError(f"{spec}: not a GPU profile: {error}") from None
 
 
-def profile_text(profile: Profile) -> str:
-    """As JSON, with each curve on one line."""
+def json_text(content: object) -> str:
+    """A profile or its sweeps, with each curve on one line."""
 
     def lines(value: object, indent: str) -> str:
         if not isinstance(value, dict):
@@ -185,4 +187,4 @@ def profile_text(profile: Profile) -> str:
         members = ",\n".join(f'{inner}"{key}": {lines(item, inner)}' for key, item in value.items())
         return f"{{\n{members}\n{indent}}}"
 
-    return lines(msgspec.to_builtins(profile), "") + "\n"
+    return lines(msgspec.to_builtins(content), "") + "\n"

@@ -14,6 +14,7 @@ _COMMAND_MODULES = {
     "run": "measure",
     "compare": "measure",
     "forecast": "forecast",
+    "profile": "profile",
     "bisect": "bisect",
     "calibrate": "calibrate",
     "devices": "devices",

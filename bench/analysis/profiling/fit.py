@@ -47,6 +47,7 @@ def fit_profile(card: Profile, sweeps: Sweeps) -> Profile:
             floor=_rounded(sweeps["floor"][0][1]),
             group=min(cost for _, cost in starts),
             warp=_rounded(starts[-1][1] / starts[-1][0]),
+            cuda_floor=_rounded(sweeps["cuda_floor"][0][1]) if "cuda_floor" in sweeps else None,
         ),
         dram=Dram(
             read=dram_read,
