@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from bench.model import TIME, Better, Forecast, Result, Run, Testbed
+from bench.model import TIME, Better, Comparison, Forecast, Result, Run, Testbed, Verdict
 from bench.rules.pattern import fill, matches, wildcard_texts
+from bench.stats.verdict import Evidence, Interval, judge
 
 IGNORE = "ignore"
 Settings = dict[str, Any]
@@ -82,7 +83,12 @@ class Rules:
             return run
         adjusted = {result.key: rules.adjust(result) for result in run.results}
         ignored = [key for key, result in adjusted.items() if result is None]
-        comparisons = [one for one in run.comparisons if not rules.settings(*one.key).get(IGNORE)]
+        measured = {result.key: result for result in run.results}
+        comparisons = [
+            _revised(one, measured.get(one.key), adjusted.get(one.key))
+            for one in run.comparisons
+            if not rules.settings(*one.key).get(IGNORE)
+        ]
         return run.replace(
             results=tuple(filter(None, adjusted.values())),
             ignored=(*run.ignored, *ignored),
@@ -97,3 +103,35 @@ class Rules:
             return None
         muted = settings.get("muted", forecast.muted)
         return forecast.replace(muted=muted, fails=forecast.fails and not muted)
+
+
+def _revised(comparison: Comparison, before: Result | None, after: Result | None) -> Comparison:
+    """A verdict that was reached under other rules, as a stored one or another job's may have been."""
+    if before is None or after is None or before == after:
+        return comparison
+    if after.better is not before.better:
+        comparison = _reversed(comparison)
+    became_exact = after.exact and not before.exact
+    if comparison.ratio is None or not (became_exact or after.tolerance > before.tolerance):
+        return comparison
+    # Its samples are gone, so a noisy change can be withdrawn, but none can be found.
+    interval = Interval(comparison.low, comparison.high) if comparison.low and comparison.high else None
+    beyond = Interval(comparison.ratio, comparison.ratio).direction(after.tolerance)
+    if comparison.verdict is Verdict.UNCHANGED or (beyond and not after.exact):
+        return comparison
+    anew = judge(after, comparison.method, Evidence(comparison.ratio, interval))
+    return comparison.replace(verdict=anew.verdict, likely=None, reason=None)
+
+
+def _reversed(comparison: Comparison) -> Comparison:
+    opposite = {Verdict.SLOWER: Verdict.FASTER, Verdict.FASTER: Verdict.SLOWER}
+    return comparison.replace(
+        verdict=opposite.get(comparison.verdict, comparison.verdict),
+        likely=comparison.likely and opposite[comparison.likely],
+        ratio=comparison.ratio and 1 / comparison.ratio,
+        low=comparison.high and 1 / comparison.high,
+        high=comparison.low and 1 / comparison.low,
+        ratios=tuple(1 / ratio for ratio in comparison.ratios),
+        mean=None,
+        reason=None,
+    )

@@ -12,7 +12,12 @@ from bench.model import DEFAULT_TOLERANCE
 from bench.stats.noise import Floats, running_median
 
 _SHORTEST_LEVEL = 3
-_PENALTY = 4
+PENALTY = 4
+"""In variances times ln n. Schwarz's criterion has 2, and takes the noise for normal."""
+BLOCK_EXPONENT = 1 / 3
+"""Of n values, wander is measured between blocks of n to this power."""
+_FEWEST_BLOCKS = 8
+"""With fewer, one real step could reach half of the pairs of blocks, and pass for wander."""
 _NOISE_WIDTH = 15
 _MAD_TO_DEVIATION = 1.4826
 _SERIES_AT_ONCE = 64
@@ -51,8 +56,8 @@ def _steps(raw: Floats) -> Iterator[tuple[int, list[Step]]]:
     deviation = _deviation(scores)
     smooth = running_median(scores, 2 * _SHORTEST_LEVEL - 1)
     calm = np.clip(scores, smooth - 2 * deviation[:, None], smooth + 2 * deviation[:, None])
-    cost = _PENALTY * deviation**2 * math.log(raw.shape[1]) + 1e-12
     sums = np.pad(np.cumsum(calm - calm.mean(axis=1, keepdims=True), axis=1), [(0, 0), (1, 0)])
+    cost = PENALTY * np.maximum(deviation, _wander(sums)) ** 2 * math.log(raw.shape[1]) + 1e-12
 
     for row in np.flatnonzero(_savings(sums).max(axis=1) > cost).tolist():
         smallest = math.log1p(DEFAULT_TOLERANCE) if positive[row] else 0
@@ -69,6 +74,21 @@ def _deviation(scores: Floats) -> Floats:
     trimmed = np.minimum(distances, distances[:, [int(0.95 * (length - 1))]])
     deviation: Floats = np.maximum(from_jumps, np.sqrt(np.mean(trimmed**2, axis=1)))
     return deviation
+
+
+def _wander(sums: Floats) -> Floats:
+    """Each row's long-run deviation, which exceeds its noise where neighbouring runs err together.
+
+    A median of the differences between neighbouring blocks, so that a few steps do not count.
+    """
+    length = sums.shape[1] - 1
+    width = min(round(length**BLOCK_EXPONENT), length // _FEWEST_BLOCKS)
+    if width < 2:
+        return np.zeros(len(sums))
+    blocks = sums[:, width:] - sums[:, :-width]
+    differences = np.abs(blocks[:, width:] - blocks[:, :-width])
+    wander: Floats = _MAD_TO_DEVIATION * np.median(differences, axis=1) / math.sqrt(2 * width)
+    return wander
 
 
 def _split(sums: Floats, cost: float) -> list[int]:

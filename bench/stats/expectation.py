@@ -13,9 +13,9 @@ from bench.stats.noise import Floats, by_length, drifts, levels, margins
 
 WINDOW = 100
 """How many stored runs of a series a verdict looks back on."""
-SUITE_RISK = 0.03
-"""The chance that noise takes any series of a suite outside its margin. Half of it is that of a `slower`."""
-LIKELY_RISK = 0.15
+SUITE_RISK = 0.02
+"""The chance that noise takes any series of a suite outside its margin."""
+LIKELY_RISK = 0.1
 """The same for a change that is shown as likely, and raises no alert."""
 INTERVAL_RISK = 0.05
 

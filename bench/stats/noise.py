@@ -20,9 +20,9 @@ LASTING_JUMP = 4
 """In usual changes from run to run: two values this far from the level are the new level."""
 SCALE_RANKS = 4
 """A series' scale is the mean of its largest distances down to this rank."""
-BORROWED_RUNS = 70
+BORROWED_RUNS = 100
 """A series of n values may take the suite's scale, up to 1 + (this / n)² times its own."""
-NOISY_FACTOR = 2
+NOISY_FACTOR = 4
 """The most by which the scale of a series that is noisier than the suite is widened."""
 TAIL_POINTS = 3
 """For each series, how many of the suite's largest distances show the tail's shape."""

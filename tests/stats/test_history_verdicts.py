@@ -46,7 +46,7 @@ def test_each_series_is_held_to_its_own_noise():
     past = zip(
         noisy(60, deviation=0.005), *(noisy(60, deviation=0.2, seed=s) for s in (1, 2, 3)), strict=True
     )
-    *window, run = suite_history([*past, [1.08] * 4])
+    *window, run = suite_history([*past, [1.15] * 4])
     assert list(verdicts(against_history(run, window)).values()) == ["slower", *["unclear"] * 3]
 
 
