@@ -18,6 +18,7 @@ from bench.suite.yaml_file import YamlFile
 
 BUILTIN = "builtin:"
 _BUILTIN_FOLDER = Path(__file__).parents[1] / "suites"
+_RULE_HINTS = {"mute": "alert: false", "direction": "better: higher", "name": "match: NAME"}
 _KINDS = {
     "bool": "true or false",
     "int": "a number",
@@ -129,6 +130,8 @@ def _validate(data: Any) -> Suite:
     at, error = max(errors, key=lambda pair: (pair[1]["type"] == "unexpected_keyword_argument", len(pair[0])))
     key = next((step for step in reversed(at) if isinstance(step, str)), "the suite")
     match error["type"]:
+        case "unexpected_keyword_argument" if at[:1] == ("rules",) and key in _RULE_HINTS:
+            raise Mistake(at, f"unknown key '{key}'; write `{_RULE_HINTS[key]}`")
         case "unexpected_keyword_argument":
             raise Mistake(at, f"unknown key '{key}'; {suggestion(key, _keys_beside(at))}")
         case "missing" if isinstance(error["loc"][-1], str):

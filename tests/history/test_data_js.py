@@ -5,6 +5,7 @@ import pytest
 
 from bench import model
 from bench.errors import InputError
+from bench.formats import read_runs
 from bench.formats.datajs import PREFIX
 from bench.history import export
 from bench.history.external import ExternalHistory
@@ -137,3 +138,16 @@ def test_an_external_file_that_cannot_be_read_is_refused(tmp_path, content):
     (path := tmp_path / "cache.json").write_text(content)
     with pytest.raises(InputError, match=r"cache\.json"):
         ExternalHistory(path)
+
+
+def test_a_new_entry_has_the_harnesss_own_unit_range_and_extra_and_the_authors_account(
+    server, publish, tmp_path
+):
+    earlier = {"name": "load", "value": 900, "unit": "ms"}
+    server.commit({PATH: data_js([old_entry(0) | {"tool": "customSmallerIsBetter", "benches": [earlier]}])})
+    point = {"name": "load", "value": 1.5, "unit": "seconds", "range": "3%", "extra": "cold\ncache"}
+    (path := tmp_path / "out.json").write_text(json.dumps([point]))
+    [run] = read_runs([str(path)], "customSmallerIsBetter")
+    publish(run.replace(commit=model.Commit(sha=sha(1), author="Dev Eloper", username="dev")))
+    entry = exported(server)["entries"]["Benchmark"][-1]
+    assert (entry["benches"], entry["commit"]["author"]["username"]) == ([point], "dev")

@@ -183,3 +183,20 @@ def test_a_damaged_manifest_is_written_anew():
     History(files).add([run_at(1)])
     assert History(files).manifest.format == 1
     assert History(files).count() == 2
+
+
+def test_forecasts_findings_and_culprits_are_stored_whole():
+    resources = model.Resources(registers=16, spill_bytes=0, stack_bytes=0, shared_bytes=4, occupancy=0.5)
+    forecast = model.Forecast(
+        name="k",
+        gpu="h100",
+        verdict=Verdict.SLOWER,
+        ratio=4.2,
+        causes=(model.Cause(kind="coalescing", file="k.cl", line=14, base=4, head=32),),
+        resources={"base": resources, "head": resources},
+        counters={"sectors": 2.0**60},
+    )
+    finding = model.Finding(name="k", kind=model.FindingKind.RACE, file="k.cl", line=9, message="no barrier")
+    culprit = model.Culprit(name="k", commit=sha(1), ratio=1.05, subject="Unroll", pull_request=7)
+    run = run_at(1, series=0, forecasts=(forecast,), findings=(finding,), culprits=(culprit,), accepted=True)
+    assert list(history_of(run).runs()) == [run]
