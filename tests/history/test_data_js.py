@@ -147,7 +147,7 @@ def test_a_new_entry_has_the_harnesss_own_unit_range_and_extra_and_the_authors_a
     server.commit({PATH: data_js([old_entry(0) | {"tool": "customSmallerIsBetter", "benches": [earlier]}])})
     point = {"name": "load", "value": 1.5, "unit": "seconds", "range": "3%", "extra": "cold\ncache"}
     (path := tmp_path / "out.json").write_text(json.dumps([point]))
-    [run] = read_runs([str(path)], "customSmallerIsBetter")
+    [run] = read_runs([str(path)], tool="customSmallerIsBetter")
     publish(run.replace(commit=model.Commit(sha=sha(1), author="Dev Eloper", username="dev")))
     entry = exported(server)["entries"]["Benchmark"][-1]
     assert (entry["benches"], entry["commit"]["author"]["username"]) == ([point], "dev")
