@@ -223,6 +223,21 @@ class MeanChange(Record, frozen=True, kw_only=True):
     high: Finite
 
 
+class Cause(Record, frozen=True, kw_only=True):
+    """One reason why a kernel's cost on a GPU changed."""
+
+    kind: str
+    file: str | None = None
+    """Relative to the repository's root; with `line`, a place in head's source."""
+    line: int | None = None
+    base: Finite
+    head: Finite
+    message: str = ""
+    """What follows the place in a sentence, such as "reads 32 sectors a request, was 4"."""
+    share: Finite | None = None
+    """The part of the forecast change that this accounts for."""
+
+
 class Comparison(Record, frozen=True, kw_only=True):
     """A verdict on one result. A ratio above 1 always means worse."""
 
@@ -241,6 +256,8 @@ class Comparison(Record, frozen=True, kw_only=True):
     likely: Verdict | None = None
     """For an `unclear` result that would be `slower` or `faster` if it were the suite's only one."""
     mean: MeanChange | None = None
+    causes: tuple[Cause, ...] = ()
+    """Why a kernel that has no forecast got slower, as the emulator counts it. Largest first."""
 
     history_value: Finite | None = None
     trend: tuple[Finite, ...] = ()
@@ -269,21 +286,6 @@ class Resources(Record, frozen=True, kw_only=True):
     shared_bytes: int
     occupancy: Finite
     """The share of a multiprocessor's warps that these leave room for."""
-
-
-class Cause(Record, frozen=True, kw_only=True):
-    """One reason why a kernel's cost on a GPU changed."""
-
-    kind: str
-    file: str | None = None
-    """Relative to the repository's root; with `line`, a place in head's source."""
-    line: int | None = None
-    base: Finite
-    head: Finite
-    message: str = ""
-    """What follows the place in a sentence, such as "reads 32 sectors a request, was 4"."""
-    share: Finite | None = None
-    """The part of the forecast change that this accounts for."""
 
 
 class Forecast(Record, frozen=True, kw_only=True):
@@ -330,6 +332,8 @@ class Finding(Record, frozen=True, kw_only=True):
     """The base has it too."""
     allowed: bool = False
     """The benchmark allows this kind."""
+    fails: bool = False
+    """Neither of those, and the user asked to gate on findings."""
 
 
 class Culprit(Record, frozen=True, kw_only=True):

@@ -2,6 +2,7 @@ name: Kernelwatch on the host
 description: Kernelwatch on the runner itself, with its GPUs and the job's toolchain.
 
 inputs:
+  # General
   name:
     description: The suite's name in the history and in the comment.
     default: Benchmark
@@ -15,17 +16,19 @@ inputs:
   ca-certificates:
     description: A private certificate authority to trust as well, as PEM text or a file in the workspace.
 
+  # Running a suite
   suite:
     description: The suite to run, a YAML file or `builtin:NAME`. Without `output-file-path` it is `kernelwatch.yml`.
   filter:
     description: Run only the cases whose names match this regular expression.
   device:
-    description: The OpenCL devices to run on, such as `cpu`, `gpu`, `all`, `opencl:1` or part of a name.
+    description: The devices to run on, such as `cpu`, `gpu`, `all`, `opencl:1`, `cuda:0` or part of a name.
   budget:
     description: Seconds of sampling for each case, in place of the suite's own.
   extra-packages:
     description: Python packages that the suite's hooks and commands need, as pip requirements. A file that it names is read from each side's own tree.
 
+  # Reading another harness's results
   output-file-path:
     description: Another harness's results, read in place of running a suite. Files, folders or globs, one a line.
   tool:
@@ -34,6 +37,7 @@ inputs:
     description: Add the package to a Go benchmark's name even where the name already mentions it.
     default: "false"
 
+  # Comparing
   compare:
     description: "`paired` runs the base commit beside this one, `history` compares with stored runs, and `auto` pairs where it can."
     default: auto
@@ -49,6 +53,20 @@ inputs:
   tolerance:
     description: The change that is too small to matter, such as `2%`, for benchmarks that set none. Unset, it is 1%.
 
+  # Forecasts, faults and culprits
+  forecast:
+    description: The GPU to forecast changed kernels for, such as `h100`, `a100` or a profile's file, or `none`. `auto` forecasts for an H100 the kernels that no GPU ran.
+    default: auto
+  sanitise:
+    description: Look for races and bad accesses in changed kernels. Unset, that is done where the tools for it are installed.
+  analysis-budget:
+    description: Seconds after which the forecast and the sanitiser begin no further case.
+    default: "300"
+  bisect-budget:
+    description: Seconds for finding the commit to blame, where a branch got slower over several. With `0` none is sought.
+    default: "300"
+
+  # Alerts and gates
   alert-threshold:
     description: The ratio above which a case is an alert, such as `150%`. Unset, a `slower` verdict is the alert.
   fail-threshold:
@@ -58,6 +76,12 @@ inputs:
     default: "false"
   fail-on-metrics:
     description: With `main`, a harness's further figures, such as allocations, may alert but never fail the step. Unset, it is `all`.
+  fail-on-forecast:
+    description: Fail the step where a kernel is forecast to be slower, and over the threshold if there is one.
+    default: "false"
+  fail-on-finding:
+    description: Fail the step where the sanitiser finds a fault that the base does not have.
+    default: "false"
   accept-label:
     description: The pull request label by which a maintainer accepts a regression.
     default: accept-regression
@@ -69,6 +93,7 @@ inputs:
   webhook-url:
     description: An address to post to when the default branch has a regression. Keep it in a secret.
 
+  # Reports
   comment-always:
     description: "`true` comments on pull requests and on pushed commits, `false` on neither. Unset, pull requests get a comment."
   comment-on-alert:
@@ -80,6 +105,9 @@ inputs:
     description: A Jinja template in the repository that replaces the comment's layout.
   summary-always:
     description: Write the report to the job summary. Unset, it is `true`.
+  annotations:
+    description: Show a regression's causes and the sanitiser's findings on their lines in the diff.
+    default: "true"
   csv-path:
     description: Also write the results to this CSV file.
   html-path:
@@ -87,6 +115,7 @@ inputs:
   markdown-path:
     description: Also write the comment to this Markdown file.
 
+  # History
   auto-push:
     description: Push the history. With `false` the commit is left on the checkout's local branch. Unset, it is `true`.
   save-data-file:
@@ -126,6 +155,7 @@ inputs:
   pages-url:
     description: The address at which the history's branch is served, for links to the charts. Unset, the GitHub Pages address.
 
+  # Many jobs
   mode:
     description: "`full` does everything, `measure` only writes `results-path`, and `report` merges such files, comments and stores."
     default: full
@@ -162,6 +192,12 @@ outputs:
   missing:
     description: How many shards and expected testbeds sent no results.
     value: ${{ steps.kernelwatch.outputs.missing }}
+  forecast-slower:
+    description: How many cases are forecast to be slower on a GPU. No other output counts forecasts.
+    value: ${{ steps.kernelwatch.outputs.forecast-slower }}
+  findings:
+    description: How many new faults the sanitiser found.
+    value: ${{ steps.kernelwatch.outputs.findings }}
   results-path:
     description: The result file, relative to the workspace.
     value: ${{ steps.kernelwatch.outputs.results-path }}
@@ -197,10 +233,16 @@ runs:
         INPUT_BENCH-ON: ${{ inputs.bench-on }}
         INPUT_MEASURE-ALL: ${{ inputs.measure-all }}
         INPUT_TOLERANCE: ${{ inputs.tolerance }}
+        INPUT_FORECAST: ${{ inputs.forecast }}
+        INPUT_SANITISE: ${{ inputs.sanitise }}
+        INPUT_ANALYSIS-BUDGET: ${{ inputs.analysis-budget }}
+        INPUT_BISECT-BUDGET: ${{ inputs.bisect-budget }}
         INPUT_ALERT-THRESHOLD: ${{ inputs.alert-threshold }}
         INPUT_FAIL-THRESHOLD: ${{ inputs.fail-threshold }}
         INPUT_FAIL-ON-ALERT: ${{ inputs.fail-on-alert }}
         INPUT_FAIL-ON-METRICS: ${{ inputs.fail-on-metrics }}
+        INPUT_FAIL-ON-FORECAST: ${{ inputs.fail-on-forecast }}
+        INPUT_FAIL-ON-FINDING: ${{ inputs.fail-on-finding }}
         INPUT_ACCEPT-LABEL: ${{ inputs.accept-label }}
         INPUT_RULES: ${{ inputs.rules }}
         INPUT_ISSUE-ON-ALERT: ${{ inputs.issue-on-alert }}
@@ -210,6 +252,7 @@ runs:
         INPUT_ALERT-COMMENT-CC-USERS: ${{ inputs.alert-comment-cc-users }}
         INPUT_COMMENT-TEMPLATE: ${{ inputs.comment-template }}
         INPUT_SUMMARY-ALWAYS: ${{ inputs.summary-always }}
+        INPUT_ANNOTATIONS: ${{ inputs.annotations }}
         INPUT_CSV-PATH: ${{ inputs.csv-path }}
         INPUT_HTML-PATH: ${{ inputs.html-path }}
         INPUT_MARKDOWN-PATH: ${{ inputs.markdown-path }}

@@ -6,7 +6,7 @@ import click
 
 from bench.cli.jobs import job_options, measuring
 from bench.cli.measure import checkout_of
-from bench.cli.output import finish, output_options, rules_option, take_files, take_gate
+from bench.cli.output import finish, forecast_gate_option, output_options, rules_option, take_files, take_gate
 
 
 @click.command()
@@ -15,6 +15,7 @@ from bench.cli.output import finish, output_options, rules_option, take_files, t
     "--gpu", default="h100", show_default=True, metavar="NAME", help="A built-in profile, or a file."
 )
 @job_options
+@forecast_gate_option
 @rules_option
 @output_options
 def forecast(base: str, gpu: str, **options: Any) -> None:

@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from bench.cli.jobs import job_options, measuring
-from bench.cli.output import finish, gate_options, output_options, rules_option, take_files, take_gate
+from bench.cli.output import (
+    analysis_gate_options,
+    finish,
+    gate_options,
+    output_options,
+    rules_option,
+    take_files,
+    take_gate,
+)
 from bench.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,17 +28,20 @@ _peak = click.option(
 
 @click.command()
 @job_options
+@click.option("--counters", is_flag=True, help="Also count what each kernel does on a GPU, for the history.")
 @_peak
 @rules_option
 @output_options
-def run(**options: Any) -> None:
+def run(counters: bool, **options: Any) -> None:
     """Check and time a suite: a YAML file (default kernelwatch.yml) or builtin:NAME."""
+    from bench.pipeline.analysing import USUAL_GPU, Analysis
     from bench.pipeline.measuring import measure
 
     files, (gate, _) = take_files(options), take_gate(options)
+    analysis = replace(Analysis.asked_for(USUAL_GPU if counters else None, gate), count=counters)
     with measuring(rules=gate.rules, **options) as job:
-        runs = measure(job)
-    finish(runs, files, gate)
+        runs = measure(job, analysis=analysis)
+    finish(runs, files, gate, analysis.diagnostics)
 
 
 @click.command()
@@ -48,20 +59,32 @@ def run(**options: Any) -> None:
     type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
     help="Keep the base's build in this folder, for the next comparison with the same base.",
 )
+@click.option(
+    "--forecast",
+    metavar="NAME",
+    help="Also forecast the changes on this GPU, a built-in profile or a file. "
+    "With 'none', a regression's causes are not sought either.",
+)
+@click.option("--sanitise", is_flag=True, help="Also run the sanitiser on the changed kernels.")
 @gate_options
+@analysis_gate_options
 @_peak
 @output_options
-def compare(base: str, measure_all: bool, cache: Path | None, **options: Any) -> None:
+def compare(
+    base: str, measure_all: bool, cache: Path | None, forecast: str | None, sanitise: bool, **options: Any
+) -> None:
     """Measure the working tree against a commit, in alternation."""
+    from bench.pipeline.analysing import Analysis
     from bench.pipeline.measuring import Base, measure
     from bench.rules import rules_in_commit
 
     files, (gate, rules_path) = take_files(options), take_gate(options)
     bench_on = options.pop("bench_on")
+    analysis = Analysis.asked_for(forecast, gate, sanitise=sanitise or None)
     with checkout_of(options["suite"], base) as checkout, measuring(rules=gate.rules, **options) as job:
-        runs = measure(job, Base(checkout, base, bench_on, measure_all, cache=cache))
+        runs = measure(job, Base(checkout, base, bench_on, measure_all, cache=cache), analysis=analysis)
         gate = replace(gate, base_rules=rules_in_commit(checkout, checkout.commit(base).sha, rules_path))
-    finish(runs, files, gate)
+    finish(runs, files, gate, analysis.diagnostics)
 
 
 def checkout_of(suite: str, ref: str) -> "Checkout":

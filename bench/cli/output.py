@@ -9,6 +9,7 @@ import click
 
 if TYPE_CHECKING:
     from bench.model import Run
+    from bench.pipeline.diagnostics import Diagnostics
     from bench.pipeline.gate import Gate
     from bench.pipeline.reporting import Report, ReportFiles
 
@@ -46,6 +47,15 @@ gate_options = all_of(
     click.option("--fail-threshold", metavar="PERCENT", help="Exit with status 1 only above this ratio."),
     rules_option,
 )
+forecast_gate_option = click.option(
+    "--fail-on-forecast", is_flag=True, help="Exit with status 1 where a case is forecast to be slower."
+)
+analysis_gate_options = all_of(
+    forecast_gate_option,
+    click.option(
+        "--fail-on-finding", is_flag=True, help="Exit with status 1 where the sanitiser finds a new fault."
+    ),
+)
 
 
 def take_files(options: dict[str, Any]) -> "ReportFiles":
@@ -56,7 +66,7 @@ def take_files(options: dict[str, Any]) -> "ReportFiles":
 
 
 def take_gate(options: dict[str, Any]) -> "tuple[Gate, Path]":
-    """Removes `gate_options`, or `rules_option` alone. Also gives the file in which the rules were sought."""
+    """Removes whichever gates' options there are. Also gives the file in which the rules were sought."""
     from bench.pipeline.gate import Gate, read_rules
     from bench.stats.alerts import Thresholds, parse_threshold
 
@@ -66,11 +76,12 @@ def take_gate(options: dict[str, Any]) -> "tuple[Gate, Path]":
         raise click.UsageError("--fail-threshold may not be below --alert-threshold")
     thresholds = Thresholds(alert, fail, options.pop("fail_on_alert", False) or fail is not None)
     rules, path = read_rules(options.pop("rules"), options.get("suite"), options.get("bench_on"))
-    return Gate(thresholds, rules), path
+    asked = {name: options.pop(name, False) for name in ("fail_on_forecast", "fail_on_finding")}
+    return Gate(thresholds, rules, **asked), path
 
 
 class Terminal:
-    def accepted_by(self) -> str | None:
+    def accepted_by(self, culprits: Sequence[str]) -> str | None:
         return None
 
     def show(self, report: "Report") -> None:
@@ -82,8 +93,14 @@ class Terminal:
         pass
 
 
-def finish(runs: "Sequence[Run]", files: "ReportFiles", gate: "Gate | None" = None) -> None:
+def finish(
+    runs: "Sequence[Run]",
+    files: "ReportFiles",
+    gate: "Gate | None" = None,
+    diagnostics: "Diagnostics | None" = None,
+) -> None:
     """How a command that has results ends: files first, then the table, then the exit status."""
+    from bench.pipeline.diagnostics import Diagnostics
     from bench.pipeline.run import Pipeline
 
-    sys.exit(Pipeline(Terminal(), gate=gate, files=files).run(list(runs)))
+    sys.exit(Pipeline(Terminal(), diagnostics or Diagnostics(), gate, files=files).run(list(runs)))

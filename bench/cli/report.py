@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,7 +11,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from bench.cli.output import Terminal, gate_options, output_options, take_files, take_gate, tool_option
+from bench.cli.output import (
+    Terminal,
+    analysis_gate_options,
+    gate_options,
+    output_options,
+    take_files,
+    take_gate,
+    tool_option,
+)
 from bench.errors import InputError
 
 if TYPE_CHECKING:
@@ -44,6 +53,7 @@ _REMOTE = re.compile(r"[a-z][a-z0-9+.-]*://|[^/\\:]{2,}:")
 @click.option("--expect-testbed", multiple=True, metavar="LABEL", help="Fail if this one sent no results.")
 @tool_option
 @gate_options
+@analysis_gate_options
 @click.option("--accept", is_flag=True, help="Report regressions, but do not fail for them.")
 @click.option("--accept-label", default="accept-regression", help="The GitLab label that does the same.")
 @click.option("--comment", is_flag=True, help=f"Comment on the GitLab merge request, with ${TOKEN}.")
@@ -124,7 +134,7 @@ class _Frontend(Terminal):
     lineage: "Lineage"
     gitlab: "GitLab | None"
 
-    def accepted_by(self) -> str | None:
+    def accepted_by(self, culprits: Sequence[str]) -> str | None:
         if self.gitlab and self.gitlab.has_label(self.given.accept_label):
             return self.given.accept_label
         return "--accept" if self.given.accept else None

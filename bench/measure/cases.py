@@ -71,11 +71,11 @@ class CaseFilter:
         return name == self._filter or bool(self._pattern.search(name))
 
     def select(
-        self, head: Side, ours: list[Case], theirs: list[Case] | Unpaired | None, dealt: int
+        self, head: Side, ours: list[Case], theirs: list[Case] | Unpaired | None, dealt: int | None
     ) -> Selection:
-        """`dealt` cases have already been dealt to the shards."""
+        """`dealt` cases have already been dealt to the shards. With None, those of every shard are taken."""
         chosen, shard = [case for case in ours if self.passes(case.name)], self._shard
-        if shard:
+        if shard and dealt is not None:
             chosen = chosen[(shard.index - 1 - dealt) % shard.total :: shard.total]
         names = [case.name for case in ours]
         if not isinstance(theirs, list):

@@ -69,7 +69,7 @@ class Session:
         workers: Workers,
         backends: Collection[str],
         names: Mapping[str, Any] | None = None,
-        dealt: int = 0,
+        dealt: int | None = 0,
     ) -> Selection:
         """The job's cases on these back ends. With `names`, such as `device`, the workers need no target."""
 

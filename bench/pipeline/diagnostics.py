@@ -58,4 +58,4 @@ class Diagnostics:
 
 
 def measured_nothing(run: Run) -> bool:
-    return all(result.name == _WHOLE_SUITE for result in run.results)
+    return not run.forecasts and all(result.name == _WHOLE_SUITE for result in run.results)

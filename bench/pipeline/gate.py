@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from bench.errors import InputError
-from bench.model import Run
+from bench.model import TIME, Finding, Forecast, Run, Verdict
 from bench.pipeline.diagnostics import Diagnostics
 from bench.pipeline.lineage import Kind, Lineage
 from bench.pipeline.reporting import Report
@@ -26,6 +26,8 @@ class Gate:
     """What the rules were before the change, where that is known."""
     main_figures_only: bool = False
     """A harness's further figures, such as its allocations, may alert but do not fail the job."""
+    fail_on_forecast: bool = False
+    fail_on_finding: bool = False
 
     def apply_rules(self, runs: Sequence[Run], diagnostics: Diagnostics) -> list[Run]:
         runs = [self.rules.apply(run) for run in runs]
@@ -38,8 +40,31 @@ class Gate:
         return [run.replace(loosened=sentences) for run in runs]
 
     def flag(self, runs: Sequence[Run], *, accepted: bool = False) -> list[Run]:
-        flagged = [raise_alerts(run, self.thresholds, accepted=accepted) for run in runs]
+        flagged = [self._flag_analyses(raise_alerts(run, self.thresholds, accepted=accepted)) for run in runs]
         return [_failing_on_main_figures(run) for run in flagged] if self.main_figures_only else flagged
+
+    def _flag_analyses(self, run: Run) -> Run:
+        if not (run.forecasts or run.findings):
+            return run
+        times = {result.name: result for result in run.results if result.metric == TIME}
+        sha = run.commit.sha if run.commit else ""
+
+        def forecast_fails(forecast: Forecast) -> bool:
+            result = times.get(forecast.name)
+            if run.accepted or (result and result.accepted_at and sha.startswith(result.accepted_at)):
+                return False
+            own = (result.fail_threshold, result.alert_threshold) if result else (None, None)
+            threshold = own[0] or self.thresholds.fail or own[1] or self.thresholds.alert or 0
+            slower = forecast.verdict is Verdict.SLOWER and (forecast.ratio or 0) > threshold
+            return self.fail_on_forecast and slower and not forecast.muted
+
+        def finding_fails(finding: Finding) -> bool:
+            return self.fail_on_finding and not (finding.in_base or finding.allowed)
+
+        return run.replace(
+            forecasts=tuple(one.replace(fails=forecast_fails(one)) for one in run.forecasts),
+            findings=tuple(one.replace(fails=finding_fails(one)) for one in run.findings),
+        )
 
 
 def _failing_on_main_figures(run: Run) -> Run:
@@ -89,10 +114,15 @@ def with_base_rules(gate: Gate, lineage: Lineage, path: Path) -> Gate:
 def exit_status(report: Report) -> int:
     outcome = report.outcome
     missing = "; ".join(map(str, report.merged.missing)) or "every leg"
+    forecasts = sum(forecast.fails for run in report.merged.runs for forecast in run.forecasts)
+    findings = sum(finding.fails for run in report.merged.runs for finding in run.findings)
+    slower = sum(comparison.fails for run in report.merged.runs for comparison in run.comparisons)
     gates = {
         f"{outcome.failures} benchmark(s) gave wrong numbers, crashed or timed out.": outcome.failures,
         f"Results are missing from {missing}.": outcome.incomplete,
-        f"{outcome.fails} benchmark(s) got slower, and 'fail-on-alert' is set.": outcome.fails,
+        f"{slower} benchmark(s) got slower, and 'fail-on-alert' is set.": slower,
+        f"{forecasts} benchmark(s) are forecast to get slower, and 'fail-on-forecast' is set.": forecasts,
+        f"The sanitiser found {findings} new fault(s), and 'fail-on-finding' is set.": findings,
     }
     closed = [message for message, applies in gates.items() if applies]
     for message in closed:

@@ -15,9 +15,11 @@ from bench.errors import KernelwatchError, UnavailableError
 from bench.git.checkout import Checkout
 from bench.measure.job import Job, Pairing, Progress
 from bench.measure.packages import install_packages
-from bench.measure.session import compare_suite, run_suite
+from bench.measure.session import open_session
 from bench.model import Run
+from bench.pipeline.analysing import Analysis
 from bench.pipeline.archive import Archive
+from bench.pipeline.blaming import with_culprits
 from bench.processes import Launcher
 
 logger = logging.getLogger(__name__)
@@ -43,16 +45,28 @@ class Base:
     """The working tree, where it is a copy of the checkout's."""
     cache: Path | None = None
     """A folder that keeps the base's build for the next job."""
+    bisect_seconds: float = 0
+    """The time for finding which of the commits since the base made a case slower."""
 
 
-def measure(job: Job, base: Base | None = None, packages: str | None = None) -> list[Run]:
+def measure(
+    job: Job, base: Base | None = None, packages: str | None = None, analysis: Analysis | None = None
+) -> list[Run]:
     """`packages` are pip's requirements for the suite's hooks and commands."""
+    analysis = analysis or Analysis()
     with ExitStack() as stack:
         pairing = stack.enter_context(paired_trees(base, job.launcher)) if base else None
         notes: list[str] = []
         if packages:
             job, pairing = _with_packages(job, pairing, packages, stack, notes)
-        runs = compare_suite(job, pairing) if pairing else run_suite(job)
+        with open_session(job, pairing) as session:
+            runs = session.measure()
+            runs = analysis.add_to(runs, session)
+        if base and pairing and base.bisect_seconds:
+            # The job may be running in a copy of the checkout.
+            suite = base.checkout.root / os.path.relpath(job.suite, pairing.head)
+            job = replace(job, suite=str(suite))
+            runs = with_culprits(runs, job, base.checkout, analysis.gpu, base.bisect_seconds)
     return [run.replace(notes=(*run.notes, *notes)) for run in runs]
 
 

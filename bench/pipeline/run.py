@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
 
-from bench.model import Run
+from bench.model import Run, Verdict
 from bench.pipeline.archive import Archive
 from bench.pipeline.diagnostics import Diagnostics
 from bench.pipeline.gate import Gate, exit_status
@@ -17,8 +17,11 @@ from bench.report.merge import Leg, Merged, merge
 class Frontend(Protocol):
     """What a CI system, or the terminal, adds to the pipeline."""
 
-    def accepted_by(self) -> str | None:
-        """The label by which a maintainer accepted this change's regressions. Asked only after an alert."""
+    def accepted_by(self, culprits: Sequence[str]) -> str | None:
+        """The label by which a maintainer accepted this change's regressions. Asked only after an alert.
+
+        `culprits` are the commits that bisection blames, if any.
+        """
 
     def show(self, report: Report) -> None:
         """Tell the job itself. This comes before anything that waits for a server."""
@@ -72,8 +75,8 @@ class Pipeline:
             runs = self.archive.compare(runs, gated=gate.thresholds.fail_on_alert)
         # Only the front end can say so: a result file may be a fork's.
         flagged = gate.flag([run.replace(accepted=False) for run in runs])
-        alerted = any(comparison.alert for run in flagged for comparison in run.comparisons)
-        if alerted and (label := self.frontend.accepted_by()):
+        culprits = [*dict.fromkeys(culprit.commit for run in runs for culprit in run.culprits)]
+        if any(map(_got_slower, flagged)) and (label := self.frontend.accepted_by(culprits)):
             return gate.flag(runs, accepted=True), label
         return flagged, None
 
@@ -84,6 +87,11 @@ class Pipeline:
             loosened=tuple(dict.fromkeys(sentence for run in runs for sentence in run.loosened)),
             stored=bool(self.archive and not self.archive.why_not_stored),
         )
+
+
+def _got_slower(run: Run) -> bool:
+    forecast = any(one.verdict is Verdict.SLOWER and not one.muted for one in run.forecasts)
+    return forecast or any(comparison.alert for comparison in run.comparisons)
 
 
 def _merge(runs: Sequence[Run], matrix: Matrix | None) -> Merged:

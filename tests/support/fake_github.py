@@ -77,11 +77,13 @@ class FakeGitHub:
         head_branch: str = "topic",
         base: str = "main",
         base_sha: str = "",
+        merged: bool = False,
     ) -> None:
         source = head_repository or self.repository
         self.pulls[number] = {
             "number": number,
-            "state": "open",
+            "state": "closed" if merged else "open",
+            "merged_at": "2026-01-01T00:00:00Z" if merged else None,
             "labels": [{"name": name} for name in labels],
             "base": {"ref": base, "sha": base_sha, "repo": {"full_name": self.repository}},
             "head": {
@@ -122,6 +124,8 @@ class FakeGitHub:
             ]
         if (match := re.fullmatch(r"pulls/(\d+)", route)) and int(match[1]) in self.pulls:
             return 200, self.pulls[int(match[1])]
+        if match := re.fullmatch(r"commits/(\w+)/pulls", route):
+            return 200, [pull for pull in self.pulls.values() if pull["head"]["sha"] == match[1]]
         if route == "commits" and query.get("sha") in self.commits:
             return 200, [self.commits[query["sha"]]]
         if thread := self._thread(route):

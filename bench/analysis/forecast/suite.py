@@ -1,6 +1,8 @@
 """Forecasts for a job's kernel cases. Each is made in a worker, so a crash or a hang costs only that one."""
 
-from collections.abc import Collection
+import math
+import time
+from collections.abc import Container
 from dataclasses import dataclass
 
 from bench.analysis.compilers.assembler import require_assembler
@@ -22,6 +24,7 @@ from bench.suite.rules import percentage
 from bench.suite.schema import Mistake
 
 _BACKENDS = ("opencl", "cuda")
+_OUT_OF_TIME = "the job's time for analysis had run out"
 _SECONDS_A_STAGE = 120.0
 """Only a backstop: the emulator's budgets end a long kernel sooner, and at the same point on any machine."""
 
@@ -83,13 +86,22 @@ class Outlook:
 
 
 def forecast_session(
-    session: Session, profile: Profile, only: Collection[str] | None = None, *, count_unchanged: bool = False
+    session: Session,
+    profile: Profile,
+    only: Container[str] | None = None,
+    *,
+    count_unchanged: bool = False,
+    deadline: float = math.inf,
 ) -> Outlook:
-    """`only` names the cases wanted. Raises UnavailableError, with the cure, where a tool is missing."""
+    """`only` names the cases wanted, in place of the job's shard. None is begun after the `deadline`.
+
+    Raises UnavailableError, with the cure, where a tool is missing.
+    """
     head, job = session.sides.by_role["head"], session.job
     forecasts, failures = [], []
     with session.workers() as workers:
-        selection = session.select(workers, _BACKENDS, {"device": device_facts(profile)})
+        names = {"device": device_facts(profile)}
+        selection = session.select(workers, _BACKENDS, names, dealt=0 if only is None else None)
         pairs = [
             (case, base)
             for case, base in selection.pairs
@@ -101,6 +113,9 @@ def forecast_session(
             find_clang()
             find_libdevice()
         for done, (case, base) in enumerate(pairs):
+            if time.monotonic() > deadline:
+                forecasts.append(_without_counts(case, profile, Verdict.INCOMPARABLE, _OUT_OF_TIME))
+                continue
             job.progress(f"forecasting {case.name}", done, len(pairs))
             own = head.benchmark(case).tolerance
             request = _Request(

@@ -24,6 +24,7 @@ from bench.errors import InputError, KernelwatchError, UnavailableError
 from bench.git.checkout import Checkout
 from bench.git.command import Remote
 from bench.history.branch import HistoryBranch, Place, Publishing
+from bench.model import Run
 from bench.pipeline.archive import Archive
 from bench.pipeline.diagnostics import Diagnostics
 from bench.pipeline.gate import Gate, read_rules, with_base_rules
@@ -45,6 +46,7 @@ logger = logging.getLogger(__name__)
 
 _OTHER_CHECKOUT = "benchmark-data-repository"
 """Where github-action-benchmark leaves a commit for `gh-repository` that it does not push."""
+_CULPRITS_LOOKED_UP = 20
 _MEASURED_ONLY = "This job only measured. The job that reports will compare with the history."
 
 
@@ -107,7 +109,8 @@ class _Action:
         if inputs.mode is Mode.REPORT:
             runs, matrix = collect_legs(inputs, self.workspace, archive, trusted=not event.privileged)
         else:
-            runs, matrix = own_runs(inputs, self.runner, archive, gate.rules), None
+            runs, matrix = own_runs(inputs, self.runner, archive, gate), None
+        runs = [self._with_pull_requests(run) for run in runs]
         paths = (inputs.results_file, inputs.csv_path, inputs.markdown_path, inputs.html_path)
         pages = self._pages(event)
         pipeline = Pipeline(
@@ -177,12 +180,29 @@ class _Action:
             logger.info("No open pull request has %.7s as its head any more.", event.commit.sha)
         return event
 
+    def _with_pull_requests(self, run: Run) -> Run:
+        """A culprit's subject names its pull request only after some kinds of merge."""
+        if not run.culprits or self.inputs.mode is Mode.MEASURE or not self._api:
+            return run
+        commits = [*dict.fromkeys(culprit.commit for culprit in run.culprits)][:_CULPRITS_LOOKED_UP]
+        try:
+            numbers = {sha: pull.number for sha in commits if (pull := self._api.merged_pull_request(sha))}
+        except KernelwatchError as error:
+            logger.info("The culprits' pull requests could not be looked up: %s", error)
+            return run
+        culprits = (
+            one.replace(pull_request=numbers.get(one.commit, one.pull_request)) for one in run.culprits
+        )
+        return run.replace(culprits=tuple(culprits))
+
     def _gate(self, lineage: Lineage, *, trusted: bool) -> Gate:
         inputs = self.inputs
         fail_threshold = inputs.fail_threshold if inputs.fail_on_alert else None
         gate = Gate(
             Thresholds(inputs.alert_threshold, fail_threshold, inputs.fail_on_alert),
             main_figures_only=inputs.fail_on_metrics == "main",
+            fail_on_forecast=inputs.fail_on_forecast,
+            fail_on_finding=inputs.fail_on_finding,
         )
         with self.diagnostics.surviving("The rules were not applied"):
             rules, path = read_rules(inputs.rules, inputs.suite_to_run, inputs.bench_on)
@@ -265,6 +285,7 @@ class _Action:
             site_url=f"{site}/{self._place.folder}" if charted else "",
             run_url=self.runner.run_url or "",
             cc=inputs.alert_comment_cc_users,
+            head=event.merge_sha,
             accept_label=inputs.accept_label if event.number else None,
             merging=event.kind in (Kind.PULL_REQUEST, Kind.MERGE_QUEUE),
             summarised=inputs.summary_always,

@@ -128,12 +128,14 @@ class Api:
             parents=tuple(parent.sha for parent in found.parents),
         )
 
-    def merged_labels(self, sha: str) -> set[str]:
-        """The labels of the pull request that brought this commit in."""
+    def merged_pull_request(self, sha: str) -> PullRequest | None:
+        """The one that brought this commit in."""
         with unless_refused():
             pulls = self.get(list[PullRequest], f"{self.root}/commits/{sha}/pulls")
-            return {label for pull in pulls if pull.merged_at for label in pull.labels}
-        return set()
+            return next((pull for pull in pulls if pull.merged_at), None)
+        with unless_refused():
+            return self.get(PullRequest, f"{self.root}/commits/{sha}/pull")  # Gitea's route
+        return None
 
     def latest_release(self) -> str | None:
         """The tag of the release that GitHub shows as the latest: no draft, and no pre-release."""

@@ -2,13 +2,14 @@
 
 import io
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Self
 
 from rich.console import Console
 
+from bench.ci.github.annotations import annotate
 from bench.ci.github.inputs import Inputs, Mode
 from bench.ci.github.runner import Runner
 from bench.ci.github.workspace import Workspace
@@ -17,6 +18,7 @@ from bench.model import Verdict
 from bench.pipeline.lineage import Kind, Lineage
 from bench.pipeline.reporting import Report
 from bench.report.comment import SUMMARY_LIMIT
+from bench.report.explanations import faults
 from bench.report.terminal import print_report
 from bench.report.text import clip, prose
 
@@ -49,11 +51,14 @@ class Outputs:
     failed: int = 0
     alerts: int = 0
     missing: int = 0
+    forecast_slower: int = 0
+    findings: int = 0
     results_path: str = ""
 
     @classmethod
     def of(cls, report: Report, workspace: Workspace) -> Self:
-        outcome = report.outcome
+        outcome, runs = report.outcome, report.merged.runs
+        forecasts = (one for run in runs for one in run.forecasts if not one.muted)
         return cls(
             verdict=outcome.verdict,
             cases=outcome.cases,
@@ -63,6 +68,8 @@ class Outputs:
             failed=outcome.failures,
             alerts=outcome.alerts,
             missing=sum(leg.last - leg.first + 1 for leg in report.merged.missing),
+            forecast_slower=len({one.name for one in forecasts if one.verdict is Verdict.SLOWER}),
+            findings=sum(fault.new for fault in faults(runs)),
             results_path=workspace.relative(report.document) if report.document else "",
         )
 
@@ -80,7 +87,7 @@ class GitHubFrontend:
     pages: "Pages | None" = None
     _notes_in_summary: int | None = field(default=None, init=False)
 
-    def accepted_by(self) -> str | None:
+    def accepted_by(self, culprits: Sequence[str]) -> str | None:
         label, event = self.inputs.accept_label, self.lineage.event
         if label in event.labels:
             return label
@@ -89,7 +96,9 @@ class GitHubFrontend:
             if event.number and (api := self.connect()):
                 return label if label in api.pull_request(event.number).labels else None
             if event.branch and (api := self.connect()):
-                return label if label in api.merged_labels(self.lineage.commit.sha) else None
+                commits = culprits or [self.lineage.commit.sha]
+                pulls = (api.merged_pull_request(sha) for sha in commits)
+                return label if all(pull and label in pull.labels for pull in pulls) else None
         except KernelwatchError as error:
             logger.warning("The pull request's labels could not be read: %s", error)
         return None
@@ -105,6 +114,10 @@ class GitHubFrontend:
             console = Console(file=table, width=_LOG_WIDTH, color_system=None)
             print_report(report.merged, limit=_ROWS_IN_LOG, console=console)
             logger.info("%s", table.getvalue())
+        # The job that measured has made them. One under `workflow_run` could not reach the diff at all.
+        if self.inputs.annotations and self.inputs.mode is not Mode.REPORT:
+            with surviving("The lines were not annotated"):
+                annotate(report.merged.runs, self.lineage)
 
     def notify(self, report: Report) -> None:
         if self.inputs.mode is not Mode.MEASURE:

@@ -89,10 +89,18 @@ class Inputs(BaseModel):
     measure_all: kinds.Switch = False
     tolerance: kinds.Percentage | None = None
 
+    forecast: str = "auto"
+    sanitise: kinds.Switch | None = None
+    """Unset, a missing tool is no error."""
+    analysis_budget: Annotated[float, Field(gt=0)] = 300
+    bisect_budget: Annotated[float, Field(ge=0)] = 300
+
     alert_threshold: kinds.Threshold | None = None
     fail_threshold: kinds.Threshold | None = None
     fail_on_alert: kinds.Switch = False
     fail_on_metrics: Literal["all", "main"] = "all"
+    fail_on_forecast: kinds.Switch = False
+    fail_on_finding: kinds.Switch = False
     accept_label: str = "accept-regression"
     rules: Path | None = None
     issue_on_alert: kinds.Switch = False
@@ -104,6 +112,7 @@ class Inputs(BaseModel):
     alert_comment_cc_users: kinds.Mentions = ()
     comment_template: Path | None = None
     summary_always: kinds.Switch = True
+    annotations: kinds.Switch = True
     csv_path: Path | None = None
     html_path: Path | None = None
     markdown_path: Path | None = None

@@ -20,17 +20,26 @@ def as_text(message: str) -> str:
 
 
 class RunnerLog(logging.Handler):
-    """Warnings and errors become annotations; the rest is plain text."""
+    """Warnings and errors become annotations, with a record's `annotation` as their properties."""
 
     secrets: tuple[str, ...] = ()
 
     def emit(self, record: logging.LogRecord) -> None:
         text = as_text(redact(self.format(record), self.secrets))
         if kind := _ANNOTATIONS.get(record.levelno):
-            text = f"::{kind} title=Kernelwatch::" + text.replace("%", "%25").replace("\n", "%0A")
+            properties = getattr(record, "annotation", {"title": "Kernelwatch"})
+            listed = ",".join(f"{name}={self._property(str(value))}" for name, value in properties.items())
+            text = f"::{kind} {listed}::{_escaped(text)}"
         # The runner reads UTF-8, whatever the job's locale is.
         sys.stdout.buffer.write(f"{text}\n".encode())
         sys.stdout.buffer.flush()
+
+    def _property(self, value: str) -> str:
+        return _escaped(as_text(redact(value, self.secrets))).replace(":", "%3A").replace(",", "%2C")
+
+
+def _escaped(text: str) -> str:
+    return text.replace("%", "%25").replace("\n", "%0A")
 
 
 def take_over_logging() -> RunnerLog:

@@ -2,7 +2,9 @@
 
 import logging
 from contextlib import chdir
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from bench.ci.github.children import launcher_for, writable_tree
 from bench.ci.github.inputs import Compare, Inputs, Mode
@@ -11,18 +13,22 @@ from bench.ci.github.workspace import Workspace
 from bench.formats import read_runs
 from bench.model import Run
 from bench.pipeline.archive import Archive
+from bench.pipeline.diagnostics import Diagnostics
+from bench.pipeline.gate import Gate
 from bench.pipeline.lineage import Kind
 from bench.pipeline.reading import collect, named_by_content, narrow, without_secrets
 from bench.pipeline.run import Matrix
-from bench.rules import Rules
+
+if TYPE_CHECKING:
+    from bench.pipeline.analysing import Analysis
 
 logger = logging.getLogger(__name__)
 
 
-def own_runs(inputs: Inputs, runner: Runner, archive: Archive, rules: Rules) -> list[Run]:
+def own_runs(inputs: Inputs, runner: Runner, archive: Archive, gate: Gate) -> list[Run]:
     lineage, suite = archive.lineage, inputs.suite_to_run
     try:
-        runs = _measure(inputs, runner, archive, rules, suite) if suite else _read(inputs)
+        runs = _measure(inputs, runner, archive, gate, suite) if suite else _read(inputs)
     except Exception as error:
         runs = [archive.diagnostics.failed_run(error, inputs.name, inputs.testbed)]
     # A manual run often checks out something else, such as a pull request, and must not be stored as the tip.
@@ -70,7 +76,24 @@ def _read(inputs: Inputs) -> list[Run]:
     return narrow(runs, inputs.filter, inputs.tolerance)
 
 
-def _measure(inputs: Inputs, runner: Runner, archive: Archive, rules: Rules, suite: str) -> list[Run]:
+def _analysis(
+    inputs: Inputs, gate: Gate, diagnostics: Diagnostics, *, stored: bool, builtin: bool
+) -> "Analysis":
+    from bench.pipeline.analysing import AUTO, Analysis
+
+    # A built-in suite's kernels never change.
+    forecast = None if builtin and inputs.forecast == AUTO else inputs.forecast
+    asked = Analysis.asked_for(forecast, gate, sanitise=inputs.sanitise)
+    return replace(
+        asked,
+        sanitise=asked.sanitise or (inputs.sanitise is None and not builtin),
+        count=stored,
+        seconds=inputs.analysis_budget,
+        diagnostics=diagnostics,
+    )
+
+
+def _measure(inputs: Inputs, runner: Runner, archive: Archive, gate: Gate, suite: str) -> list[Run]:
     # A step that only reads files should not wait for the engine's imports.
     from bench.measure.job import Job
     from bench.pipeline.measuring import Base, NoBaseError, choose_base, measure, progress_in_log
@@ -82,6 +105,7 @@ def _measure(inputs: Inputs, runner: Runner, archive: Archive, rules: Rules, sui
     pairs = required or (inputs.compare is Compare.AUTO and not suite.startswith(BUILTIN))
     # Which branches are stored is for the job that reports to say.
     stored = bool(lineage.event.branch) if inputs.mode is Mode.MEASURE else not archive.why_not_stored
+    analysis = _analysis(inputs, gate, archive.diagnostics, stored=stored, builtin=suite.startswith(BUILTIN))
     with (
         launcher_for(runner, inputs.secrets) as launcher,
         writable_tree(workspace.root, workspace.root / suite, launcher) as tree,
@@ -95,7 +119,7 @@ def _measure(inputs: Inputs, runner: Runner, archive: Archive, rules: Rules, sui
             shard=inputs.shard,
             budget=inputs.budget,
             tolerance=inputs.tolerance,
-            rules=rules,
+            rules=gate.rules,
             launcher=launcher,
             progress=progress_in_log(),
         )
@@ -103,12 +127,19 @@ def _measure(inputs: Inputs, runner: Runner, archive: Archive, rules: Rules, sui
         if pairs:
             try:
                 ref = choose_base(job, archive, or_parent=required)
-                head = tree / workspace.relative(lineage.checkout.root)
-                cache = inputs.base_cache and workspace.root / inputs.base_cache
-                base = Base(lineage.checkout, ref, inputs.bench_on, inputs.measure_all, stored, head, cache)
+                base = Base(
+                    lineage.checkout,
+                    ref,
+                    inputs.bench_on,
+                    inputs.measure_all,
+                    time_unchanged=stored,
+                    head=tree / workspace.relative(lineage.checkout.root),
+                    cache=inputs.base_cache and workspace.root / inputs.base_cache,
+                    bisect_seconds=inputs.bisect_budget if lineage.event.branch else 0,
+                )
                 logger.info("Comparing side by side with %s.", ref)
                 with chdir(tree):
-                    return measure(job, base, inputs.extra_packages)
+                    return measure(job, base, inputs.extra_packages, analysis)
             except NoBaseError as error:
                 # The note travels in the run, to whoever reports.
                 notes = (f"Any verdicts are from the history, not side by side with the base: {error}.",)
@@ -117,5 +148,5 @@ def _measure(inputs: Inputs, runner: Runner, archive: Archive, rules: Rules, sui
                         f"'compare: paired' needs the base: {error}", error, reported=True
                     )
         with chdir(tree):
-            runs = measure(job, None, inputs.extra_packages)
+            runs = measure(job, None, inputs.extra_packages, analysis)
     return [run.replace(notes=(*run.notes, *notes)) for run in runs]

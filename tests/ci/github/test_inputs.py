@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 
 import pytest
 import yaml
@@ -14,12 +16,6 @@ OLD_STEP = {"tool": "go", "output-file-path": "out.txt"}
 
 def read(given):
     return read_inputs({variable(name): value for name, value in given.items()})
-
-
-def documented(heading):
-    section = (ROOT / "docs/action.md").read_text(encoding="utf-8").split(f"\n## {heading}\n")[1]
-    rows = re.findall(r"^\| `([\w-]+)` \|(.*)\|$", section.split("\n## ")[0], re.MULTILINE)
-    return {name: [cell.strip() for cell in cells.split("|")] for name, cells in rows}
 
 
 def test_action_yml_declares_every_input_with_its_default():
@@ -46,16 +42,18 @@ def test_the_host_action_maps_the_same_inputs_and_outputs():
     assert "${{" not in str(install) + action["run"]
 
 
-def test_the_manual_says_what_action_yml_says():
-    assert documented("Inputs") == {
-        name: [f"`{declared['default']}`" if "default" in declared else "", declared["description"]]
-        for name, declared in CONTAINER["inputs"].items()
-    }
-    assert documented("Outputs") == {
-        name: [each["description"]] for name, each in CONTAINER["outputs"].items()
-    }
-    old_defaults = documented("Steps written for github-action-benchmark")
-    assert {name: cells[0].strip("`") for name, cells in old_defaults.items()} == DROP_IN_DEFAULTS
+def test_the_host_action_and_the_references_are_current():
+    check = subprocess.run(
+        [sys.executable, ROOT / "scripts/write-references", "--check"], capture_output=True, text=True
+    )
+
+    assert (check.returncode, check.stdout, check.stderr) == (0, "", "")
+
+
+def test_the_manual_has_the_old_actions_defaults():
+    page = (ROOT / "docs/how-to/switch.md").read_text(encoding="utf-8").partition("\n### ")[0]
+
+    assert dict(re.findall(r"^\| `([\w-]+)` \| `([^`]+)` \|$", page, re.MULTILINE)) == DROP_IN_DEFAULTS
 
 
 def test_only_a_step_written_for_the_old_action_gets_its_defaults():

@@ -1,0 +1,208 @@
+"""What is learnt of a job's kernels without timing them: forecasts, causes, counters and faults."""
+
+import logging
+import re
+import time
+from collections.abc import Collection, Container, Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import TYPE_CHECKING, Self, TypeVar
+
+from bench.errors import InputError, KernelwatchError
+from bench.measure.session import Session
+from bench.model import TIME, Comparison, Finding, Forecast, Run, Verdict
+from bench.pipeline.diagnostics import Diagnostics
+from bench.pipeline.gate import Gate
+from bench.report.devices import is_gpu
+
+if TYPE_CHECKING:
+    from bench.analysis.profile import Profile
+
+logger = logging.getLogger(__name__)
+
+USUAL_GPU = "h100"
+AUTO = "auto"
+_NONE = ("none", "false", "off")
+
+_Entry = TypeVar("_Entry", Forecast, Finding)
+
+
+class Scope(Enum):
+    """Which kernel cases are forecast."""
+
+    NONE = auto()
+    WITHOUT_GPU = auto()
+    """Those that ran on a CPU, or for want of a GPU not at all."""
+    ALL = auto()
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """What to add to a job's timings. Nothing that goes wrong here costs them."""
+
+    gpu: str = USUAL_GPU
+    """A profile's name or file."""
+    forecast: Scope = Scope.NONE
+    explain: bool = False
+    """Name the causes of each measured regression that has no forecast."""
+    count: bool = False
+    """The runs will be stored, so the forecasts of unchanged cases need their counters too."""
+    sanitise: bool = False
+    seconds: float = float("inf")
+    """No case is begun after this time."""
+    forecast_required: bool = False
+    sanitiser_required: bool = False
+    """Whether a missing tool is an error. It is where the user asked, or where a gate would stand open."""
+    diagnostics: Diagnostics = field(default_factory=Diagnostics)
+
+    @classmethod
+    def asked_for(cls, forecast: str | None, gate: Gate, *, sanitise: bool | None = None) -> Self:
+        """`forecast` is a profile, `auto` or `none`. What is None is done only where a gate needs it."""
+        word = (forecast or "").lower()
+        if gate.fail_on_forecast and word in _NONE:
+            raise InputError("'fail-on-forecast' needs a forecast, but that is turned off")
+        if gate.fail_on_finding and sanitise is False:
+            raise InputError("'fail-on-finding' needs the sanitiser, but that is turned off")
+        gpu, scope = USUAL_GPU, Scope.WITHOUT_GPU if word == AUTO or gate.fail_on_forecast else Scope.NONE
+        if forecast and word not in (AUTO, *_NONE):
+            from bench.analysis.profile import load_profile
+
+            gpu, scope = gpu if word == "true" else forecast, Scope.ALL
+            load_profile(gpu)  # A misspelt name is refused before anything is measured.
+        sanitise = bool(sanitise or gate.fail_on_finding)
+        return cls(
+            gpu=gpu,
+            forecast=scope,
+            explain=word not in _NONE,
+            sanitise=sanitise,
+            forecast_required=scope is Scope.ALL or gate.fail_on_forecast,
+            sanitiser_required=sanitise,
+        )
+
+    def add_to(self, runs: list[Run], session: Session) -> list[Run]:
+        if not any(one.source for one in session.sides.by_role["head"].suite.benchmarks.values()):
+            return runs
+        deadline = time.monotonic() + self.seconds
+        steps = (
+            ("No GPU forecast was made", self.forecast_required, self._forecast),
+            ("The regressions' causes were not sought", False, self._explain),
+            ("The kernels were not sanitised", self.sanitiser_required, self._sanitise),
+        )
+        faults = set()
+        for consequence, required, step in steps:
+            try:
+                runs = step(runs, session, deadline)
+            except Exception as error:
+                sentence = f"{consequence}: {error}"
+                if required:
+                    self.diagnostics.fail(sentence, error, reported=True)
+                elif str(error) in faults:
+                    continue
+                else:
+                    logger.warning("%s", sentence, exc_info=not isinstance(error, KernelwatchError))
+                faults.add(str(error))
+                runs = _with_notes(runs, [sentence])
+        return runs
+
+    def _forecast(self, runs: list[Run], session: Session, deadline: float) -> list[Run]:
+        if self.forecast is Scope.NONE or not (session.pairing or self.count):
+            return runs
+        wanted = _Wanted.among(runs, session, gpus_too=self.forecast is Scope.ALL)
+        if not wanted.names:
+            return runs
+        from bench.analysis.forecast.suite import forecast_session
+        from bench.analysis.profile import load_profile
+
+        profile = load_profile(self.gpu)
+        found = {
+            one.name: one for one in forecast_session(session, profile, wanted, deadline=deadline).forecasts
+        }
+        unchanged = {name for name, one in found.items() if one.verdict is Verdict.UNCHANGED}
+        if self.count and unchanged:
+            # Afterwards, so that the time goes to the changed cases first.
+            counted = forecast_session(session, profile, unchanged, count_unchanged=True, deadline=deadline)
+            found |= {one.name: one for one in counted.forecasts if one.counters}
+        comparisons = _times_compared(runs)
+        forecasts = (_no_better_than_measured(one, comparisons.get(one.name)) for one in found.values())
+        return [run.replace(forecasts=own) for run, own in zip(runs, _dealt(forecasts, runs), strict=True)]
+
+    def _explain(self, runs: list[Run], session: Session, deadline: float) -> list[Run]:
+        if not self.explain:
+            return runs
+        forecast = {one.name for run in runs for one in run.forecasts}
+        return [_explained(run, session, forecast, deadline) for run in runs]
+
+    def _sanitise(self, runs: list[Run], session: Session, deadline: float) -> list[Run]:
+        return runs
+
+
+@dataclass(frozen=True)
+class _Wanted:
+    """The cases to forecast. One that failed is not among them: a wrong kernel gets no ratio."""
+
+    names: Collection[str]
+    measured: Collection[str] | None
+    """A name that is not among these is wanted too: a matrix may hold one of the device's own figures."""
+
+    @classmethod
+    def among(cls, runs: Sequence[Run], session: Session, *, gpus_too: bool) -> "_Wanted":
+        results = [result for run in runs for result in run.results]
+        measured = {result.name for result in results}
+        failed = {result.name for result in results if result.status.failed}
+        on_gpus = {result.name for run in runs if is_gpu(run.testbed) for result in run.results}
+        names = measured - failed - (set() if gpus_too else on_gpus)
+        return cls(names, None if session.job.shard else measured)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.names or (self.measured is not None and name not in self.measured)
+
+
+def _times_compared(runs: Iterable[Run]) -> dict[str, Comparison]:
+    return {one.name: one for run in runs for one in run.comparisons if one.metric == TIME}
+
+
+def _no_better_than_measured(forecast: Forecast, measured: Comparison | None) -> Forecast:
+    """The emulator does not see that head's output differs from the base's, and a kernel may do less."""
+    if forecast.verdict is not Verdict.FASTER or not measured or measured.verdict is not Verdict.INCOMPARABLE:
+        return forecast
+    return forecast.replace(
+        verdict=Verdict.INCOMPARABLE, reason=measured.reason, ratio=None, low=None, high=None, causes=()
+    )
+
+
+def _explained(run: Run, session: Session, forecast: Container[str], deadline: float) -> Run:
+    compared = _times_compared([run])
+    slower = {
+        name for name, one in compared.items() if one.verdict is Verdict.SLOWER and name not in forecast
+    }
+    if not slower or "device" not in run.testbed.facts:
+        return run
+    from bench.analysis.forecast.suite import forecast_session
+
+    outlook = forecast_session(session, _nearest_profile(run.testbed.hardware), slower, deadline=deadline)
+    # What would make a GPU faster does not explain why this device got slower.
+    causes = {(one.name, TIME): one.causes for one in outlook.forecasts if one.ratio and one.ratio > 1}
+    return run.replace(
+        comparisons=tuple(one.replace(causes=causes.get(one.key, ())) for one in run.comparisons)
+    )
+
+
+def _nearest_profile(device: str) -> "Profile":
+    from bench.analysis.profile import builtin_profiles, load_profile
+
+    letters = re.sub(r"\W", "", device).lower()
+    return load_profile(next((name for name in builtin_profiles() if name in letters), USUAL_GPU))
+
+
+def _dealt(entries: Iterable[_Entry], runs: Sequence[Run]) -> list[tuple[_Entry, ...]]:
+    """For each run, the entries of the cases that it is the first to hold. The first takes the rest."""
+    owners = {result.name: number for number, run in reversed([*enumerate(runs)]) for result in run.results}
+    dealt: list[list[_Entry]] = [[] for _ in runs]
+    for entry in entries:
+        dealt[owners.get(entry.name, 0)].append(entry)
+    return [tuple(own) for own in dealt]
+
+
+def _with_notes(runs: list[Run], notes: Iterable[str]) -> list[Run]:
+    """In a run, a note also reaches a job that only reports."""
+    return [runs[0].replace(notes=(*runs[0].notes, *notes)), *runs[1:]]
