@@ -75,8 +75,12 @@ def unjudged(result: Result, method: Method, verdict: Verdict, reason: str | Non
 
 
 def may_compare(one: Testbed, other: Testbed) -> bool:
+    return same_machine(one.fingerprint, other.fingerprint)
+
+
+def same_machine(one: str, other: str) -> bool:
     """No verdict crosses two known fingerprints."""
-    return one.fingerprint == other.fingerprint or UNKNOWN_FINGERPRINT in (one.fingerprint, other.fingerprint)
+    return one == other or UNKNOWN_FINGERPRINT in (one, other)
 
 
 def same_workload(one: str | None, other: str | None) -> bool:
