@@ -18,7 +18,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Page, Playwright, sync_playwright
 
 from bench.history.files import Folder
 from bench.history.source import stream_source
@@ -79,12 +79,18 @@ def serving(folder: Path) -> Iterator[str]:
             server.shutdown()
 
 
+def launch_chromium(playwright: Playwright) -> Browser:
+    """It can reach nothing but loopback."""
+    closed = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[closed])
+
+
 def _visit(page: Page, url: str) -> list[float]:
     page.goto(url, wait_until="commit")
     figures = [page.evaluate(_UNTIL, [None, "#search"]), page.evaluate(BYTES_LOADED) / 1000]
-    figures.append(page.evaluate(_UNTIL, ["a.name", ".plot .line"]))
+    figures.append(page.evaluate(_UNTIL, ["a.name", ".plot .js-line"]))
     if page.locator("#whole").count():
-        figures.append(page.evaluate(_UNTIL, ["#whole", "main:not(:has(#whole)) .plot .line"]))
+        figures.append(page.evaluate(_UNTIL, ["#whole", "main:not(:has(#whole)) .plot .js-line"]))
     return figures
 
 
@@ -143,7 +149,7 @@ def main() -> None:
         short, long = Path(scratch, "short"), Path(scratch, "long")
         for folder, runs in ((short, 100), (long, options.runs)):
             rebuild(Folder(folder), synthetic_runs(range(runs), options.series), SiteOptions())
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = launch_chromium(playwright)
         print("| | Target | Measured | |\n|---|---|---|---|")
         in_browser(browser, long, title)
         for source in options.data_js:

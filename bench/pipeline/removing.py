@@ -12,7 +12,7 @@ from bench.history.external import ExternalHistory
 from bench.history.place import Place, Publishing
 from bench.history.removal import Removal, Selection
 from bench.history.source import open_source
-from bench.site.origin import repository_of
+from bench.site.index import options_of
 
 
 def remove_from(source: str, selection: Selection, *, branch: str, folder: str, dry_run: bool) -> Removal:
@@ -21,13 +21,13 @@ def remove_from(source: str, selection: Selection, *, branch: str, folder: str, 
         if ":" not in source:
             raise InputError(f"{source}: no such file or folder, and no git URL")
         with HistoryBranch(Place(Remote(source), branch, folder), Publishing()) as remote:
-            return remote.remove(selection, partial(site.update, options=site.SiteOptions()), dry_run=dry_run)
+            redraw = partial(site.update, options=options_of(remote.history.files))
+            return remote.remove(selection, redraw, dry_run=dry_run)
     stored = open_source(path)
     if isinstance(stored, ExternalHistory):
         return stored.remove(selection, dry_run=dry_run)
     try:
-        return stored.remove(
-            selection, partial(site.update, options=site.SiteOptions(repository_of(path))), dry_run=dry_run
-        )
+        redraw = partial(site.update, options=options_of(stored.history.files))
+        return stored.remove(selection, redraw, dry_run=dry_run)
     except OSError as error:
         raise cannot_write(path, error) from None

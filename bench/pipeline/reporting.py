@@ -89,6 +89,6 @@ def _markdown(report: Report, path: Path) -> None:
 
 
 def _html(report: Report, path: Path) -> None:
-    from bench.site.single import write_report
+    from bench.site.report import write_report
 
     write_report(report.merged.runs, path)

@@ -4,14 +4,13 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from bench.history.files import Files
+from bench.history.files import Files, paths_under
 from bench.model import Run
 from bench.site import SiteOptions, page
-from bench.site.badge import badge
-from bench.site.index import INDEX, Stream, active, decode_index, encode_index
+from bench.site.index import INDEX, Stream, decode_index, encode_index
 from bench.site.points import Column, column
 from bench.site.storage import DATA, Draft, UnusableError
-from bench.site.stream import Extension, head_paths
+from bench.site.stream import Extension, outline_paths
 
 log = logging.getLogger(__name__)
 
@@ -30,34 +29,33 @@ def extend_or_rebuild(
     try:
         streams = decode_index(found)
         _require_folders(files, streams)
-        write_data(draft, streams, added, options)
+        _write_data(draft, streams, added, options)
     except UnusableError as error:
         if INDEX in found:
             log.warning("Making the charts anew from the stored runs: %s.", error)
         rebuild(files, everything(), options)
     else:
-        draft.write(page.site_files(files, found))
+        page.write(draft, files, found)
         draft.save(files)
 
 
 def rebuild(files: Files, runs: Iterable[Run], options: SiteOptions) -> None:
     draft = Draft()
-    draft.remove(_data_files(files))
-    write_data(draft, [], runs, options)
-    draft.write(page.site_files(files, files.read(page.PATHS)))
+    draft.remove(paths_under(files, DATA))
+    _write_data(draft, [], runs, options)
+    page.write(draft, files, files.read(page.PATHS))
     draft.save(files)
 
 
-def write_data(draft: Draft, known: Iterable[Stream], runs: Iterable[Run], options: SiteOptions) -> None:
+def _write_data(draft: Draft, known: Iterable[Stream], runs: Iterable[Run], options: SiteOptions) -> None:
     streams = {(stream.suite, stream.label): stream for stream in known}
     for batch in _batches(runs):
         touched = {key: streams.get(key) or Stream(suite=key[0], label=key[1]) for key in batch}
         # In git each read is a round trip, so ask for what all the streams need at once.
-        draft.read(path for stream in touched.values() for path in head_paths(stream))
+        draft.read(path for stream in touched.values() for path in outline_paths(stream))
         extensions = {key: Extension(draft, stream, batch[key]) for key, stream in touched.items()}
         draft.read(path for extension in extensions.values() for path in extension.needs())
         streams |= {key: extension.apply() for key, extension in extensions.items()}
-    draft.write(badge(active(streams.values())))
     draft.write(encode_index(list(streams.values()), options))
 
 
@@ -76,11 +74,3 @@ def _batches(runs: Iterable[Run]) -> Iterator[Batch]:
 def _require_folders(files: Files, streams: Iterable[Stream]) -> None:
     if missing := {stream.id for stream in streams} - set(files.names(DATA)):
         raise UnusableError(f"{DATA}/{min(missing)} is missing")
-
-
-def _data_files(files: Files, folder: str = DATA) -> Iterator[str]:
-    for name in files.names(folder):
-        if name.endswith(".js"):
-            yield f"{folder}/{name}"
-        else:
-            yield from _data_files(files, f"{folder}/{name}")

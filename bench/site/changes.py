@@ -1,70 +1,129 @@
-"""A track's recent regressions and improvements."""
+"""A series' regressions and improvements, and which improvement mended which regression."""
 
 import math
-from collections.abc import Iterator, Sequence, Set
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from enum import StrEnum
 
-from bench.model import Better, Verdict
-from bench.site.points import Point, RunInfo
-from bench.site.tracks import Track
+from msgspec.structs import replace
 
-_FINDINGS = (Verdict.SLOWER, Verdict.FASTER)
-_ECHO = 10
-"""For how many commits a verdict against history may still be reporting an earlier step."""
+from bench.model import Cause, Culprit, Verdict
+from bench.site.storage import Compact
 
-
-class Change(NamedTuple):
-    ratio: float
-    """Above 1 is worse."""
-    evidence: str
-    """`paired`, `step` or `history`."""
-    before: str
-    after: RunInfo
+_LEFT_WHEN_MENDED = 1 / 3
+"""Of a regression's size. Two estimates of one edit, such as it and its revert, seldom agree more closely."""
 
 
-def recent_changes(track: Track, recent: Set[str]) -> list[Change]:
-    """Those at the `recent` commits, oldest first."""
-    found = [*_paired(track), *_steps(track), *_latest_verdict(track)]
-    return sorted((c for c in found if c.after.commit in recent), key=lambda change: change.after.order)
+class Basis(StrEnum):
+    """The strongest first."""
+
+    PAIRED = "paired"
+    EXACT = "exact"
+    BISECTION = "bisection"
+    HISTORY = "history"
+    STEP = "step"
+    FORECAST = "forecast"
 
 
-def still_slower(changes: Sequence[Change]) -> bool:
-    """Whether a regression stands: later improvements have not taken back half of it."""
-    return any(
-        change.ratio > 1 and math.prod(later.ratio for later in changes[at:]) > math.sqrt(change.ratio)
-        for at, change in enumerate(changes)
-    )
+class Change(Compact, frozen=True):
+    """Runs are given by their numbers in the stream."""
+
+    run: int
+    line: int
+    basis: Basis
+    rose: bool
+    """Whether it is for the worse or, in a series without a direction, upwards."""
+    verdict: Verdict | None = None
+    """None where the series has no direction, or a paired comparison saw nothing: it was the runner."""
+    ratio: float | None = None
+    """Above 1 where it `rose`; None where it meets or crosses zero."""
+    previous: int | None = None
+    """The run before it on its line."""
+    old: float | None = None
+    new: float | None = None
+    unconfirmed: bool | None = None
+    mended_by: int | None = None
+    low: float | None = None
+    high: float | None = None
+    accepted: bool | None = None
+    remaining: float | None = None
+    """The ratio that is left of a regression that was partly taken back."""
+    gpu: str | None = None
+    """For a forecast."""
+    causes: tuple[Cause, ...] | None = None
+    culprits: tuple[Culprit, ...] | None = None
+
+    @property
+    def unmended(self) -> bool:
+        return self.verdict is Verdict.SLOWER and self.mended_by is None
+
+    @property
+    def stands(self) -> bool:
+        return self.unmended and not self.accepted
+
+    @property
+    def size(self) -> float:
+        return abs(math.log(self.ratio)) if self.ratio else math.inf
+
+    @property
+    def excess(self) -> float:
+        return self.size if self.remaining is None else math.log(self.remaining)
 
 
-def worsening(factor: float, point: Point) -> float:
-    """Turns new over old into a ratio that is above 1 when worse, and back."""
-    return 1 / factor if point.traits.better == Better.HIGHER else factor
+Related = Callable[[Change, Change], bool]
+"""Whether two changes are about the same thing: one branch, and no two devices that run side by side."""
 
 
-def _paired(track: Track) -> Iterator[Change]:
-    for seen in track.commits:
-        point = seen.point
-        if point.verdict in _FINDINGS and point.paired and point.ratio and seen.run.base:
-            yield Change(point.ratio, "paired", seen.run.base, seen.run)
+def distinct(changes: Iterable[Change], related: Related) -> list[Change]:
+    """Each event once, by its strongest evidence, oldest first. Runners that take turns each show it."""
+    kept: list[Change] = []
+    for change in sorted(changes, key=lambda change: (list(Basis).index(change.basis), change.run)):
+        if not any(_same_event(change, other) and related(change, other) for other in kept):
+            kept.append(change)
+    return sorted(kept, key=lambda change: change.run)
 
 
-def _steps(track: Track) -> Iterator[Change]:
-    for at, factor in track.shifts:
-        before, run, point = track.commits[at - 1].run, track.commits[at].run, track.commits[at].point
-        # A paired verdict on the same two commits knows better: the step may be the runner's.
-        overruled = point.paired and run.base == before.sha and point.verdict != Verdict.UNCLEAR
-        if not overruled and point.traits.better != Better.UNKNOWN:
-            yield Change(worsening(factor, point), "step", before.commit, run)
+def _same_event(change: Change, other: Change) -> bool:
+    if change.line == other.line or change.rose != other.rose or other.mended_by is not None:
+        return False
+    starts = (one.run - 1 if one.previous is None else one.previous for one in (change, other))
+    return max(starts) < min(change.run, other.run)
 
 
-def _latest_verdict(track: Track) -> Iterator[Change]:
-    """A step takes some commits to show, and until then the stored verdict is all there is."""
-    commits, point = track.commits, track.last.point
-    if point.verdict not in _FINDINGS or point.paired or not point.ratio or len(commits) < 2:
-        return
-    if any(shift.at >= len(commits) - _ECHO for shift in track.shifts):
-        return
-    first = len(commits) - 1
-    while first > 1 and commits[first - 1].point.verdict == point.verdict:
-        first -= 1
-    yield Change(point.ratio, "history", commits[first - 1].run.commit, commits[first].run)
+def mend(changes: Iterable[Change], related: Related) -> list[Change]:
+    """The changes, oldest first, with each regression marked by what later improvements did to it."""
+    found: list[Change] = []
+    for change in changes:
+        if change.verdict is Verdict.FASTER:
+            places = [at for at, old in enumerate(found) if old.unmended and related(old, change)]
+            for at, regression in zip(places, _repaid([found[at] for at in places], change), strict=True):
+                found[at] = regression
+        found.append(change)
+    return found
+
+
+def _repaid(regressions: Sequence[Change], improvement: Change) -> list[Change]:
+    """An improvement the size of one regression is its revert. Any other pays off the newest first."""
+    left = list(regressions)
+    newest_first = range(len(left) - 1, -1, -1)
+    gain = improvement.size
+    reverted = [at for at in newest_first if abs(left[at].excess - gain) <= _allowance(left[at])]
+    for at in reverted[:1] or newest_first:
+        regression = left[at]
+        if regression.ratio is None:
+            mended = _back_to_old_value(regression, improvement)
+        else:
+            excess = regression.excess - gain
+            if gain > 0 and excess > 0:
+                regression = replace(regression, remaining=math.exp(excess))
+            mended, gain = gain > 0 and excess <= _allowance(regression), max(0, -excess)
+        left[at] = replace(regression, mended_by=improvement.run, remaining=None) if mended else regression
+    return left
+
+
+def _allowance(regression: Change) -> float:
+    return _LEFT_WHEN_MENDED * regression.size if regression.ratio else 0
+
+
+def _back_to_old_value(regression: Change, improvement: Change) -> bool:
+    old, worse, now = regression.old, regression.new, improvement.new
+    return old is not None and worse is not None and now is not None and (now - old) * (worse - old) <= 0

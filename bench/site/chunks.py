@@ -1,123 +1,189 @@
-"""A stream's runs, cut into chunks of time and each chunk into tiles of series.
+"""A stream's files: chunks of runs, each cut into tiles of series, and checkpoints of its ledger.
 
-An update rewrites only the newest chunk, and a chart loads one tile from each chunk that it shows.
+A chart loads one tile from each chunk that it shows. An update reads a checkpoint and rewrites one chunk.
 """
 
 import math
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from itertools import groupby
+from typing import Any
 
-from msgspec.structs import astuple
+import msgspec
+from msgspec import Struct
 
-from bench.site.points import Column, Key, Machine, Point, RunInfo, Traits
-from bench.site.storage import UnusableError, as_records, decode, digest, encode, packed
+from bench.site.changes import Change
+from bench.site.ledger import Ledger, Review, Series, runs_named_by
+from bench.site.points import Column, Key, Machine, Order, Point, RunInfo, Traits
+from bench.site.storage import Compact, decode, digest, encode, packed, verify
 
 CHUNK_RUNS = 64
+CHUNK_POINTS = 80_000
+"""A wide suite gets shorter chunks, so that an update rewrites no more than this."""
 TILE_SERIES = 64
+CHECKPOINT_SERIES = 1000
 _MOST_SHARDS = 100
+_MACHINE = RunInfo.__struct_fields__.index("machine")
+
+_Stretches = list[tuple[Traits, list[Sequence[object]]]]
 
 
-class Chunk(NamedTuple):
-    start: tuple[int, int, str]
-    """The `order` of its first run."""
+class Chunk(Compact, frozen=True):
+    start: Order
+    first: int
+    """The number of its first run in the stream."""
     runs: int
     tiles: int
     digest: str
+    checkpoint_pages: int = 0
+    checkpoint_digest: str = ""
+    """Of the ledger as it was before the chunk, where that is kept."""
 
 
-class ChangePoint(NamedTuple):
-    """A lasting step between two runs, which are counted from the start of the chunk that stores it."""
+class RunTable(Struct):
+    """Runs by their numbers, with each machine written once."""
 
-    before: int
-    after: int
-    factor: float
-    """The new level over the old."""
+    machines: list[Machine]
+    runs: dict[int, list[Any]]
 
-
-class RunTable:
-    """The runs that a file refers to by number."""
-
-    def __init__(self, runs: Iterable[RunInfo] = ()) -> None:
-        self._runs = {run.order: (number, run) for number, run in enumerate(runs)}
-
-    def number(self, run: RunInfo) -> int:
-        return self._runs.setdefault(run.order, (len(self._runs), run))[0]
-
-    def content(self) -> dict[str, object]:
+    @classmethod
+    def of(cls, runs: Mapping[int, RunInfo], numbers: Iterable[int]) -> "RunTable":
         machines: dict[Machine, int] = {}
+        rows: dict[int, list[Any]] = {number: list(packed(runs[number])) for number in sorted(numbers)}
+        for row in rows.values():
+            row[_MACHINE] = machines.setdefault(row[_MACHINE], len(machines))
+        return cls(list(machines), rows)
+
+    def unpacked(self) -> list[RunInfo]:
         rows = [
-            packed((*run[:3], machines.setdefault(run.machine, len(machines)), *run[4:]))
-            for _, run in self._runs.values()
+            [*row[:_MACHINE], self.machines[row[_MACHINE]], *row[_MACHINE + 1 :]]
+            for row in self.runs.values()
         ]
-        return {"machines": list(machines), "runs": rows}
+        return msgspec.convert(rows, list[RunInfo])
+
+
+class TileSeries(Compact):
+    name: str
+    metric: str
+    stretches: list[tuple[int, list[Point]]]
+    """Its points, grouped by the place of their traits in the tile's list."""
+    final: list[Change] | None = None
+    open: list[Change] | None = None
+
+
+class _Tile(Struct):
+    traits: list[Traits]
+    series: list[TileSeries]
+
+
+class _CheckpointHead(Struct):
+    runs: RunTable
+    renames: dict[str, str]
+    complete: list[tuple[str | None, int]]
+
+
+def by_commit(columns: Iterable[Column]) -> Iterator[list[Column]]:
+    return (list(same) for _, same in groupby(columns, lambda column: column.run.commit))
 
 
 def cut(columns: Iterable[Column]) -> Iterator[list[Column]]:
-    """Full chunks, then the rest. The shards of a run count as one run together."""
+    """Full chunks, then the rest. A commit's runs stay together, and the shards of a run count as one."""
     chunk: list[Column] = []
-    filled = 0.0
-    for column in columns:
-        chunk.append(column)
-        filled += 1 / min(column.run.shard[1], _MOST_SHARDS) if column.run.shard else 1
-        if filled >= CHUNK_RUNS:
+    runs = points = 0.0
+    for commit in by_commit(columns):
+        if runs >= CHUNK_RUNS or points >= CHUNK_POINTS:
             yield chunk
-            chunk, filled = [], 0.0
-    if chunk:
-        yield chunk
+            chunk, runs, points = [], 0, 0
+        chunk += commit
+        runs += sum(1 / min(run.shard[1], _MOST_SHARDS) if run.shard else 1 for run, _ in commit)
+        points += sum(len(column.points) for column in commit)
+    yield chunk
+
+
+def keeps_checkpoint(number: int, chunks: int) -> bool:
+    """They thin out with age, so a run of an old commit replays at most about twice the chunks after it."""
+    return number > 0 and chunks - 1 - number < 2 * (number & -number)
 
 
 def chunk_paths(folder: str, tiles: int) -> list[str]:
     return [f"{folder}/runs.js", *(f"{folder}/{tile}.js" for tile in range(tiles))]
 
 
+def checkpoint_paths(folder: str, pages: int) -> list[str]:
+    return [f"{folder}/checkpoint-{page}.js" for page in range(pages)]
+
+
 def encode_chunk(
-    folder: str, columns: Sequence[Column], steps: Mapping[Key, Sequence[ChangePoint]]
+    folder: str, columns: Sequence[Column], first: int, ledger: Ledger, reviews: Mapping[Key, Review]
 ) -> tuple[Chunk, dict[str, bytes]]:
-    series: dict[Key, list[tuple[int, Point]]] = {key: [] for key in steps}
+    series: dict[Key, _Stretches] = defaultdict(list)
     for position, column in enumerate(columns):
-        for key, point in column.points.items():
-            series.setdefault(key, []).append((position, point))
+        for key, (traits, point) in column.points.items():
+            point.position = position
+            stretches = series[key]
+            if not stretches or stretches[-1][0] != traits:
+                stretches.append((traits, []))
+            stretches[-1][1].append(packed(point))
     count = max(1, math.ceil(len(series) / TILE_SERIES))
-    tiles = defaultdict(list)
+    tiles: dict[int, dict[Key, _Stretches]] = defaultdict(dict)
     for key in sorted(series):
         # All of a case's metrics share a tile. `tileOf` in web/store.js finds it again.
-        tiles[zlib.crc32(key[0].encode(errors="replace")) % count].append(key)
+        tiles[zlib.crc32(key[0].encode(errors="replace")) % count][key] = series[key]
 
     paths = chunk_paths(folder, count)
-    files = encode(paths[0], **RunTable(column.run for column in columns).content())
+    files = encode(paths[0], RunTable.of(ledger.runs, range(first, first + len(columns))))
     for tile, path in enumerate(paths[1:]):
-        files |= _encode_tile(path, {key: series[key] for key in tiles[tile]}, steps)
-    return Chunk(columns[0].run.order, len(columns), count, digest(paths, files)), files
+        files |= encode(path, _tile(tiles[tile], ledger, reviews))
+    return Chunk(columns[0].run.order, first, len(columns), count, digest(paths, files)), files
 
 
 def decode_chunk(folder: str, chunk: Chunk, found: Mapping[str, bytes]) -> list[Column]:
     paths = chunk_paths(folder, chunk.tiles)
-    if digest(paths, found) != chunk.digest:
-        raise UnusableError(f"a file in {folder} is missing or damaged")
-    table = decode(paths[0], found)
-    runs = [[*run[:3], table["machines"][run[3]], *run[4:]] for run in table["runs"]]
-    columns = [Column(run, {}) for run in as_records(runs, list[RunInfo], paths[0])]
+    verify(paths, found, chunk.digest)
+    columns = [Column(run, {}) for run in decode(paths[0], found, RunTable).unpacked()]
     for path in paths[1:]:
-        tile = decode(path, found)
-        traits = as_records(tile["traits"], list[Traits], path)
-        for name, metric, points, *_ in tile["series"]:
-            key = name, metric
-            for position, number, *fields in points:
-                columns[position].points[key] = Point(traits[number], *fields)
+        tile = decode(path, found, _Tile)
+        for series in tile.series:
+            key = series.name, series.metric
+            for number, points in series.stretches:
+                for point in points:
+                    columns[point.position].points[key] = tile.traits[number], point
     return columns
 
 
-def _encode_tile(
-    path: str, series: Mapping[Key, Sequence[tuple[int, Point]]], steps: Mapping[Key, Sequence[ChangePoint]]
-) -> dict[str, bytes]:
+def encode_checkpoint(folder: str, ledger: Ledger) -> dict[str, bytes]:
+    series = [ledger.series[key] for key in sorted(ledger.series)]
+    starts = range(0, len(series), CHECKPOINT_SERIES)
+    runs = RunTable.of(ledger.runs, ledger.runs)
+    pages = [
+        _CheckpointHead(runs, dict(sorted(ledger.renames.items())), list(ledger.complete.items())),
+        *(series[start : start + CHECKPOINT_SERIES] for start in starts),
+    ]
+    files: dict[str, bytes] = {}
+    for path, page in zip(checkpoint_paths(folder, len(pages)), pages, strict=True):
+        files |= encode(path, page)
+    return files
+
+
+def decode_checkpoint(folder: str, chunk: Chunk, found: Mapping[str, bytes]) -> Ledger:
+    paths = checkpoint_paths(folder, chunk.checkpoint_pages)
+    verify(paths, found, chunk.checkpoint_digest)
+    head = decode(paths[0], found, _CheckpointHead)
+    pages = (decode(path, found, list[Series]) for path in paths[1:])
+    runs = dict(zip(head.runs.runs, head.runs.unpacked(), strict=True))
+    series = {(one.name, one.metric): one for page in pages for one in page}
+    return Ledger(series, runs, head.renames, dict(head.complete))
+
+
+def _tile(
+    series: Mapping[Key, _Stretches], ledger: Ledger, reviews: Mapping[Key, Review]
+) -> dict[str, object]:
     traits: dict[Traits, int] = {}
-    rows = []
-    for key, points in series.items():
-        numbered = [
-            (position, traits.setdefault(point.traits, len(traits)), *packed(astuple(point)[1:]))
-            for position, point in points
-        ]
-        rows.append(packed((*key, numbered, steps.get(key))))
-    return encode(path, traits=[packed(fields) for fields in traits], series=rows)
+    rows, named = [], set()
+    for key, stretches in series.items():
+        numbered = [(traits.setdefault(shared, len(traits)), points) for shared, points in stretches]
+        review = reviews.get(key, ())
+        rows.append((*key, numbered, *([packed(change) for change in changes] for changes in review)))
+        named |= runs_named_by(change for changes in review for change in changes)
+    return {"traits": list(map(packed, traits)), "series": rows, "runs": RunTable.of(ledger.runs, named)}

@@ -1,166 +1,209 @@
-"""The first screen's rows, worked out from a stream's newest runs."""
+"""Each series as it is now: the first screen's rows, and the cases for the scaling plots and the roofline."""
 
 import string
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
 from statistics import median
 from typing import NamedTuple
 
-from bench.model import Status
-from bench.site.changes import Change, recent_changes, still_slower, worsening
-from bench.site.chunks import RunTable
-from bench.site.points import Column, Key, rounded
-from bench.site.tracks import Sighting, Track
+from bench.model import TIME, Better, Status, Verdict
+from bench.report.efficiency import roofline
+from bench.site.changes import Change
+from bench.site.ledger import Ledger, Review, Series
+from bench.site.lines import Line
+from bench.site.points import Key, Point, RunInfo, Traits, rounded
+from bench.site.storage import Compact, packed
+from bench.stats.ratios import storable, worse_ratio
 
+DORMANT_AFTER_MS = 90 * 24 * 3600 * 1000
+"""What stopped reporting this long before the rest is no longer news."""
 RECENT_COMMITS = 30
-_USUAL_COMMITS = 10
 _SPARK_HEIGHTS = string.ascii_lowercase
 _SPARK_LEAST_RANGE = 0.2
 """Of the value, so that a steady series looks steady."""
 
 
-class Row(NamedTuple):
+class Row(Compact):
     name: str
     metric: str
     unit: str
-    better: str
+    better: Better
     run: int
-    """The run that measured it last, as an index into the page's `runs`."""
+    """The number of the run that measured it last."""
     value: float | None = None
     spark: str | None = None
-    """A letter for each recent commit, from `a` for the lowest value to `z`."""
-    factor: float | None = None
-    """The value over its paired base, or else over the median of the commits before it."""
-    verdict: str | None = None
-    changes: list[tuple[float, str, str, int]] | None = None
-    """A `Change` each, with `after` as an index like `run`."""
-    slower: bool | None = None
-    muted: bool | None = None
+    """A letter for each recent commit, from `a` for the lowest value to `z`, and a space between lines."""
+    ratio: float | None = None
+    """Against its paired base, or else against the level of the commits before it. Above 1 is worse."""
+    paired: Verdict | None = None
+    changes: list[Sequence[object]] | None = None
+    """The recent ones, and the regressions that stand."""
     unchecked: bool | None = None
-    status: str | None = None
+    gpu: str | None = None
+    muted: bool | None = None
+    broken_limit: float | None = None
+    status: Status | None = None
     message: str | None = None
 
 
-@dataclass(frozen=True)
-class Current:
+class Case(Compact):
+    name: str
+    run: int
+    value: float | None
+    benchmark: str | None
+    axes: tuple[tuple[str, int | float | str], ...] | None = None
+    bandwidth: float | None = None
+    flop_rate: float | None = None
+    bound: str | None = None
+    share: float | None = None
+    speedup: float | None = None
+
+
+class Current(NamedTuple):
     """A series that is still measured, on one of the machines that measured it last."""
 
-    key: Key
-    track: Track
-    changes: Sequence[Change]
+    series: Series
+    line: Line
+    changes: list[Change]
+
+    @property
+    def breaks_limit(self) -> bool:
+        traits, value = self.line.traits, self.line.last.commit_value
+        return traits.limit is not None and value is not None and traits.result(value).breaks_limit
 
     @property
     def failing(self) -> bool:
-        status = self.track.last.point.status
-        return status is not None and Status(status).failed
+        status = self.line.last.status
+        return status.failed if status else self.breaks_limit and not self.line.traits.muted
 
     @property
-    def slower(self) -> bool:
-        return still_slower(self.changes) and not self.track.last.point.traits.muted
+    def regressions(self) -> list[Change]:
+        """Those that stand and were measured."""
+        return [] if self.line.traits.muted else [c for c in self.changes if c.stands and not c.gpu]
 
 
-def current_series(columns: Sequence[Column], tracks: Mapping[Key, Sequence[Track]]) -> list[Current]:
-    recent = set(list(dict.fromkeys(column.run.commit for column in columns))[-RECENT_COMMITS:])
-    complete = _last_complete_commits(columns)
-    failures = _failures(tracks)
-    found = []
-    for key in sorted(tracks):
-        for track in _newest(tracks[key]):
-            since = complete.get(track.last.run.branch, 0)
-            # A case that fails reports no metrics, but they have not been removed.
-            if max(track.last.position, failures.get(key[0], -1)) >= since:
-                found.append(Current(key, track, _changes_of(track, tracks[key], recent)))
-    return found
+def current_series(ledger: Ledger, reviews: Mapping[Key, Review]) -> Iterator[Current]:
+    newest = max(run.measured for run in ledger.runs.values())
+    ends = {run.branch: run.measured for run in sorted(ledger.runs.values(), key=lambda run: run.measured)}
+    awake = {branch for branch, end in ends.items() if newest - end < DORMANT_AFTER_MS}
+
+    def is_current(line: Line) -> bool:
+        return line.branch in awake and line.last_run >= ledger.complete.get(line.branch, 0)
+
+    tips = {key: _tips(ledger.series[key].lines, ledger.runs) for key in sorted(ledger.series)}
+    cases = [(name, line) for (name, _), lines in tips.items() for line in lines if is_current(line)]
+    present = {(name, line.branch) for name, line in cases}
+    unmeasured = {(name, line.branch) for name, line in cases if line.last.status}
+    recent = _first_recent_runs(ledger.runs)
+    for key, lines in tips.items():
+        changes = [change for change in reviews[key].open if change.verdict] if key in reviews else []
+        news = [c for c in changes if c.stands or (c.mended_by or c.run) >= recent[ledger.runs[c.run].branch]]
+        for line in lines:
+            # A case that fails reports no other metrics, and one that is unchanged has no new counters.
+            if is_current(line) or (key[0], line.branch) in (present if line.traits.gpu else unmeasured):
+                own = [change for change in news if _heir(change, lines, ledger.runs) is line]
+                yield Current(ledger.series[key], line, own)
 
 
-def _failures(tracks: Mapping[Key, Sequence[Track]]) -> dict[str, int]:
-    return {name: own[-1].last.position for (name, _), own in tracks.items() if own[-1].last.point.status}
+def _tips(lines: Sequence[Line], runs: Mapping[int, RunInfo]) -> Sequence[Line]:
+    """On each branch, a line for each machine that measured the series' newest commit."""
+    if len(lines) == 1:
+        return lines
+    commits = {line.branch: runs[line.last_run].commit for line in lines}
+    newest = [line for line in lines if runs[line.last_run].commit == commits[line.branch]]
+    return list({(line.branch, line.fingerprint): line for line in newest}.values())
 
 
-def _last_complete_commits(columns: Sequence[Column]) -> dict[str | None, int]:
-    """For each branch, where the newest commit starts that ran the whole suite: unfiltered, every shard."""
-    starts: dict[tuple[str | None, str], int] = {}
-    shards = defaultdict(set)
-    complete: dict[str | None, int] = {}
-    for position, (run, _) in enumerate(columns):
-        start = starts.setdefault((run.branch, run.commit), position)
-        index, total = run.shard or (1, 1)
-        if not run.partial:
-            shards[start, total].add(index)
-        if len(shards[start, total]) == total:
-            complete[run.branch] = max(start, complete.get(run.branch, 0))
-    # Imported runs name no branch, and are continued by whichever branch comes after them.
-    complete[None] = max(complete.values(), default=0)
-    return complete
+def _first_recent_runs(runs: Mapping[int, RunInfo]) -> dict[str | None, int]:
+    starts: dict[str | None, dict[str, int]] = {}
+    for number, run in runs.items():
+        for branch in {run.branch, None}:
+            starts.setdefault(branch, {}).setdefault(run.commit, number)
+    return {branch: list(own.values())[-RECENT_COMMITS:][0] for branch, own in starts.items()}
 
 
-def _newest(tracks: Sequence[Track]) -> list[Track]:
-    """On each branch, a track for each machine that measured the series' newest commit."""
-    named = [track for track in tracks if track.last.run.branch or track is tracks[-1]]
-    candidates = named if tracks[-1].last.run.branch else tracks
-    tips = {track.last.run.branch: track.last.run.commit for track in candidates}
-    chosen = {
-        (track.last.run.branch, track.last.run.machine): track
-        for track in candidates
-        if track.last.run.commit == tips[track.last.run.branch]
-    }
-    return list(chosen.values())
+def _heir(change: Change, tips: Sequence[Line], runs: Mapping[int, RunInfo]) -> Line | None:
+    """The row that shows a change. It outlives its line, as where the driver is updated."""
+    run = runs[change.run]
+
+    def kinship(line: Line) -> tuple[bool, bool]:
+        return line.id == change.line, runs[line.last_run].machine.hardware == run.machine.hardware
+
+    return max((line for line in tips if run.branch in (line.branch, None)), key=kinship, default=None)
 
 
-def _changes_of(track: Track, siblings: Sequence[Track], recent: set[str]) -> list[Change]:
-    """The track's own changes, and the paired ones of commits that happened to get another runner."""
-    if len(siblings) == 1:
-        return recent_changes(track, recent)
-    own = {seen.run.commit for seen in track.commits}
-    borrowed = {
-        change.after.commit: change
-        for other in siblings
-        if other is not track and other.last.run.branch == track.last.run.branch
-        for change in recent_changes(other, recent - own)
-        if change.evidence == "paired"
-    }
-    return sorted([*recent_changes(track, recent), *borrowed.values()], key=lambda c: c.after.order)
-
-
-def row(series: Current, runs: RunTable) -> Row:
-    run, point = series.track.last.run, series.track.last.point
-    values = series.track.values[-RECENT_COMMITS:]
-    changes = [(rounded(c.ratio, 5), c.evidence, c.before, runs.number(c.after)) for c in series.changes]
+def row(current: Current) -> Row:
+    series, line, changes = current
+    traits, point = line.traits, line.last
+    judgement = point.judgement
     return Row(
-        *series.key,
-        unit=point.traits.unit,
-        better=point.traits.better,
-        run=runs.number(run),
-        value=point.value,
-        spark=_spark(values),
-        factor=rounded(_factor(series.track.last, values), 5),
-        verdict=point.verdict,
-        changes=changes or None,
-        slower=series.slower or None,
-        muted=point.traits.muted,
-        unchecked=point.traits.unchecked,
+        series.name,
+        series.metric,
+        unit=traits.unit,
+        better=traits.better,
+        run=line.last_run,
+        value=point.commit_value,
+        spark=_spark(series, line),
+        ratio=judgement.ratio if judgement else _against_level(line),
+        paired=judgement.verdict if judgement and judgement.paired else None,
+        changes=list(map(packed, changes)) or None,
+        unchecked=traits.unchecked,
+        gpu=traits.gpu,
+        muted=traits.muted,
+        broken_limit=traits.limit if current.breaks_limit else None,
         status=point.status,
         message=point.message,
     )
 
 
-def _factor(last: Sighting, values: Sequence[float]) -> float | None:
-    if last.point.ratio:
-        return worsening(last.point.ratio, last.point)
-    if last.point.value is None or len(values) < 2:
+def case(name: str, number: int, run: RunInfo, traits: Traits, point: Point) -> Case:
+    result = traits.result(point.commit_value)
+    place = roofline(result, run.peak)
+    return Case(
+        name,
+        number,
+        result.value,
+        traits.benchmark,
+        traits.axes,
+        rounded(result.bandwidth),
+        rounded(result.flop_rate),
+        place.bound if place else None,
+        rounded(place.share, 3) if place else None,
+    )
+
+
+def is_plottable(metric: str, traits: Traits, point: Point) -> bool:
+    return metric == TIME and bool(point.commit_value and (traits.axes or traits.work))
+
+
+def _against_level(line: Line) -> float | None:
+    value, expected = line.last.commit_value, line.last.expected
+    if value is None or len(line.values) < 2:
         return None
-    usual = median(values[-_USUAL_COMMITS - 1 : -1])
-    return values[-1] / usual if usual > 0 else None
+    better = Better.HIGHER if line.traits.better is Better.HIGHER else Better.LOWER
+    return rounded(storable(worse_ratio(value, expected[0] if expected else line.values[-2], better)), 5)
 
 
-def _spark(values: Sequence[float]) -> str | None:
+def _spark(series: Series, line: Line) -> str | None:
+    """A young line is shown after the one that it replaced, with a gap between them."""
+    values = line.values[-RECENT_COMMITS:]
     if not values:
         return None
+    room = RECENT_COMMITS - len(values)
+    replaced = [
+        other
+        for other in series.lines
+        if other.last_run < line.id and other.branch == line.branch and other.traits.unit == line.traits.unit
+    ]
+    earlier = replaced[-1].values[-room:] if room and replaced else []
+    letters = _heights(earlier + values)
+    return f"{letters[: len(earlier)]} {letters[len(earlier) :]}".lstrip()
+
+
+def _heights(values: Sequence[float]) -> str:
     # The scale is set without lone spikes, which would flatten a lasting step.
     calm = [values[0], *map(median, zip(values, values[1:], values[2:], strict=False)), values[-1]]
     middle = min(calm) / 2 + max(calm) / 2
     reach = max(1.25 * (max(calm) - middle), abs(middle) * _SPARK_LEAST_RANGE / 2) or 1
     half = (len(_SPARK_HEIGHTS) - 1) / 2
     heights = (max(-1, min(1, (value - middle) / reach)) for value in values)
-    return "".join(_SPARK_HEIGHTS[round(half + height * half)] for height in heights)
+    return "".join([_SPARK_HEIGHTS[round(half + height * half)] for height in heights])

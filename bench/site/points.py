@@ -1,26 +1,47 @@
 """What the charts keep of a run. One update may handle a million points."""
 
 import zlib
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple, overload
 
-from msgspec import Struct
+from msgspec.structs import asdict
 
-from bench.model import Comparison, Method, Peak, Result, Run, Verdict, Work
+from bench.model import (
+    TIME,
+    Better,
+    Comparison,
+    Culprit,
+    Forecast,
+    Method,
+    Peak,
+    Result,
+    Run,
+    Status,
+    Verdict,
+    Work,
+)
+from bench.report.devices import device_name, gpu_name
+from bench.site.storage import Compact
 
+MOVED = (Verdict.SLOWER, Verdict.FASTER)
 _TEXT_LIMIT = 240
+_MOST_CAUSES = 3
 
 Key = tuple[str, str]
 """A series' name and metric."""
+Order = tuple[int, int, str]
 
 
-class Machine(NamedTuple):
+class Machine(Compact, frozen=True):
     fingerprint: str
+    device: str
+    """As the comment names it."""
     hardware: str
     facts: tuple[tuple[str, str], ...]
 
 
-class RunInfo(NamedTuple):
+class RunInfo(Compact, frozen=True):
     date: int
     """The commit's date, or else the measurement's, in seconds."""
     measured: int
@@ -35,10 +56,11 @@ class RunInfo(NamedTuple):
     base: str | None = None
     shard: tuple[int, int] | None = None
     partial: bool | None = None
+    accepted: bool | None = None
     peak: Peak | None = None
 
     @property
-    def order(self) -> tuple[int, int, str]:
+    def order(self) -> Order:
         """By commit first, so that a re-run or a slow job lands beside its commit."""
         return self.date, self.measured, self.id
 
@@ -47,55 +69,109 @@ class RunInfo(NamedTuple):
         return self.sha or self.id
 
 
-class Traits(NamedTuple):
+class Traits(Compact, frozen=True):
     """What seldom changes from one point of a series to the next."""
 
     unit: str
-    better: str
+    better: Better
     statistic: str
+    tolerance: float
     workload: str | None = None
     benchmark: str | None = None
     axes: tuple[tuple[str, int | float | str], ...] | None = None
     work: Work | None = None
-    muted: bool | None = None
-    renamed_from: str | None = None
     unchecked: bool | None = None
+    exact: bool | None = None
+    gpu: str | None = None
+    """For a counter, the GPU that it was worked out for. Nothing of such a series was measured."""
+    muted: bool | None = None
+    limit: float | None = None
+    accepted_at: str | None = None
+    renamed_from: str | None = None
+
+    def result(self, value: float | None, mean: float | None = None) -> Result:
+        """A value as the verdicts' code takes it."""
+        return Result(
+            name="",
+            value=value,
+            mean=mean,
+            unit=self.unit,
+            better=self.better,
+            statistic=self.statistic,
+            tolerance=self.tolerance,
+            workload=self.workload,
+            work=self.work,
+            muted=bool(self.muted),
+            limit=self.limit,
+        )
 
 
 _shared_traits = lru_cache(maxsize=1 << 15)(Traits)
 """One copy for all the points of a series."""
 
 
-class Point(Struct, frozen=True, gc=False):
-    traits: Traits
-    value: float | None = None
+class Judgement(Compact, frozen=True):
+    """A stored verdict. Only a paired one has an interval."""
+
+    verdict: Verdict
+    ratio: float | None = None
     low: float | None = None
     high: float | None = None
-    mean: float | None = None
-    verdict: str | None = None
-    ratio: float | None = None
-    ratio_low: float | None = None
-    """The interval is kept for paired comparisons only."""
-    ratio_high: float | None = None
-    status: str | None = None
-    message: str | None = None
+    base: float | None = None
 
     @property
     def paired(self) -> bool:
-        return self.ratio_low is not None
+        return self.low is not None
+
+
+class Point(Compact):
+    """One run's result in one series. `Ledger.add` works out `line`, `expected` and `shown`."""
+
+    position: int = 0
+    """Of the run in its chunk."""
+    line: int = 0
+    value: float | None = None
+    expected: tuple[float, float, float] | None = None
+    """The level of the commits before, and the range around it in which a value is no change."""
+    low: float | None = None
+    high: float | None = None
+    mean: float | None = None
+    judgement: Judgement | None = None
+    shown: float | None = None
+    """The commit's value, where that is not `value`: the median of several runs, or a mean."""
+    status: Status | None = None
+    message: str | None = None
+    forecasts: tuple[Forecast, ...] | None = None
+    culprits: tuple[Culprit, ...] | None = None
+
+    @property
+    def commit_value(self) -> float | None:
+        return self.value if self.shown is None else self.shown
 
 
 class Column(NamedTuple):
     """One run's point in each series."""
 
     run: RunInfo
-    points: dict[Key, Point]
+    points: dict[Key, tuple[Traits, Point]]
 
 
 def column(run: Run) -> Column:
     comparisons = {comparison.key: comparison for comparison in run.comparisons}
-    points = {result.key: _point(result, comparisons.get(result.key)) for result in run.results}
-    return Column(_run_info(run), points)
+    points = {r.key: (_traits(r), _point(r, comparisons.get(r.key))) for r in run.results}
+    for forecast in run.forecasts:
+        traits, timed = points.get((forecast.name, TIME), (None, None))
+        points.update(_counters(forecast, traits))
+        if timed and forecast.verdict in MOVED and forecast.ratio:
+            brief = forecast.replace(causes=forecast.causes[:_MOST_CAUSES], resources={}, counters={})
+            timed.forecasts = (*(timed.forecasts or ()), brief.replace(gpu=gpu_name(forecast.gpu)))
+    for culprit in run.culprits:
+        own = [key for key in points if key[0] == culprit.name]
+        if own:
+            _, point = points.get((culprit.name, TIME)) or points[own[0]]
+            named = culprit.replace(gpu=culprit.gpu and gpu_name(culprit.gpu))
+            point.culprits = (*(point.culprits or ()), named)
+    return Column(run_info(run), points)
 
 
 @overload
@@ -103,57 +179,87 @@ def rounded(number: float, digits: int = ...) -> float: ...
 @overload
 def rounded(number: float | None, digits: int = ...) -> float | None: ...
 def rounded(number: float | None, digits: int = 6) -> float | None:
-    return None if number is None else float("%.*g" % (digits, number))  # noqa: UP031  It is faster.
+    """A whole number keeps every digit: it may be a count."""
+    if number is None:
+        return None
+    return float("%.*g" % (digits, number) if number % 1 else number)  # noqa: UP031  It is faster.
 
 
-def _run_info(run: Run) -> RunInfo:
+def run_info(run: Run) -> RunInfo:
     testbed, commit = run.testbed, run.commit
-    info = RunInfo(
+    facts = tuple(sorted(testbed.facts.items()))
+    return RunInfo(
         date=int((commit.date if commit and commit.date else run.measured_at).timestamp()),
         measured=int(run.measured_at.timestamp() * 1000),
         id=f"{zlib.crc32(run.id.encode()):08x}",
-        machine=Machine(testbed.fingerprint, testbed.hardware, tuple(sorted(testbed.facts.items()))),
+        machine=Machine(testbed.fingerprint, device_name(testbed), testbed.hardware, facts),
+        sha=commit.sha if commit else None,
+        subject=commit.subject[:_TEXT_LIMIT] if commit else None,
+        author=commit.author if commit else None,
         branch=run.branch,
         base=run.base.sha if run.base else None,
         shard=(run.shard.index, run.shard.total) if run.shard else None,
         partial=run.partial or None,
+        accepted=run.accepted or None,
         peak=run.peak,
     )
-    if commit is None:
-        return info
-    return info._replace(sha=commit.sha, subject=commit.subject[:_TEXT_LIMIT], author=commit.author)
 
 
-def _point(result: Result, comparison: Comparison | None) -> Point:
-    measured = result.value is not None
-    traits = _shared_traits(
+def _traits(result: Result) -> Traits:
+    return _shared_traits(
         result.unit,
         result.better,
         result.statistic,
+        float(result.tolerance),
         result.workload,
         result.benchmark,
         tuple(result.axes.items()) if result.axes else None,
         result.work,
+        bool(result.value is not None and result.workload and not result.checked) or None,
+        result.exact or None,
+        None,
         result.muted or None,
+        result.limit,
+        result.accepted_at,
         result.renamed_from,
-        bool(measured and result.workload and not result.checked) or None,
     )
-    if not measured:
-        return Point(traits, status=result.status, message=(result.message or "")[:_TEXT_LIMIT])
-    figures = rounded(result.value), rounded(result.low, 5), rounded(result.high, 5), rounded(result.mean)
-    return Point(traits, *figures, *(_judgement(comparison) if comparison else ()))
 
 
-def _judgement(
-    comparison: Comparison,
-) -> tuple[str | None, float | None, float | None, float | None]:
-    """A paired ratio is a measurement of its own; of the others, only a finding is worth its bytes."""
-    verdict, ratio = comparison.verdict, rounded(comparison.ratio, 5)
+def _point(result: Result, comparison: Comparison | None) -> Point:
+    if result.value is None:
+        return Point(status=result.status, message=(result.message or "")[:_TEXT_LIMIT])
+    return Point(
+        value=float(result.value) if result.exact else rounded(result.value),
+        low=rounded(result.low, 5),
+        high=rounded(result.high, 5),
+        mean=rounded(result.mean),
+        judgement=_judgement(comparison) if comparison else None,
+    )
+
+
+def _judgement(comparison: Comparison) -> Judgement | None:
+    """A paired ratio is a measurement of its own; of the others, only a change is worth its bytes."""
+    verdict, ratio, base = comparison.verdict, rounded(comparison.ratio), rounded(comparison.base_value)
     if comparison.method is Method.PAIRED:
         if verdict is Verdict.UNCHANGED:
-            return verdict, 1.0, 1.0, 1.0
+            return Judgement(verdict, 1.0, 1.0, 1.0)
         if ratio and comparison.low and comparison.high:
-            return verdict, ratio, rounded(comparison.low, 5), rounded(comparison.high, 5)
-    if ratio and verdict in (Verdict.SLOWER, Verdict.FASTER):
-        return verdict, ratio, None, None
-    return None, None, None, None
+            return Judgement(verdict, ratio, rounded(comparison.low, 5), rounded(comparison.high, 5), base)
+    return Judgement(verdict, ratio, base=base) if verdict in MOVED else None
+
+
+def _counters(forecast: Forecast, case: Traits | None) -> Iterator[tuple[Key, tuple[Traits, Point]]]:
+    """They have no direction: a count that moves off the critical path is no regression."""
+    gpu, head = gpu_name(forecast.gpu), forecast.resources.get("head")
+    for name, count in (forecast.counters | (asdict(head) if head else {})).items():
+        traits = Traits(
+            unit="B" if name.endswith("bytes") else "",
+            better=Better.UNKNOWN,
+            statistic="count",
+            tolerance=0.0,
+            workload=case.workload if case else None,
+            exact=True,
+            gpu=gpu,
+            renamed_from=case.renamed_from if case else None,
+        )
+        yield (forecast.name, f"{name.replace('_', ' ')} ({gpu})"), (traits, Point(value=float(count)))

@@ -2,49 +2,48 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import msgspec
 
 from bench.compact_json import UNREADABLE, dump
 from bench.history.files import Files
+from bench.history.layout import CHARTS
 
-VERSION = 2
+VERSION = 3
 # Jekyll drops names that start with `_`, `.` or `#`, so no path holds anything that a user chose.
-FOLDER = "kernelwatch"
+FOLDER = CHARTS
 DATA = f"{FOLDER}/data"
+_CLOSING = b");\n"
 
 T = TypeVar("T")
+
+
+class Compact(msgspec.Struct, array_like=True, rename="camel", gc=False):
+    """A record that is stored as a list. The page is told the names of its fields."""
 
 
 class UnusableError(Exception):
     """A derived file is missing, damaged or of another version."""
 
 
-def encode(path: str, **content: object) -> dict[str, bytes]:
+def encode(path: str, content: object) -> dict[str, bytes]:
     """The file at `path`. It stays uncompressed so that git can store each update as a small delta."""
-    return {path: _opening(path) + dump({"version": VERSION, **content}) + b");\n"}
+    return {path: _opening(path) + dump(content) + _CLOSING}
 
 
-def decode(path: str, found: Mapping[str, bytes]) -> dict[str, Any]:
+def decode(path: str, found: Mapping[str, bytes], kind: type[T]) -> T:
+    content, opening = found.get(path, b""), _opening(path)
+    if not content.startswith(opening):
+        raise UnusableError(f"{path} is missing or of another version")
     try:
-        content = msgspec.json.decode(found[path].removeprefix(_opening(path)).removesuffix(b");\n"))
-    except (KeyError, *UNREADABLE) as error:
-        raise UnusableError(f"{path} is missing or damaged") from error
-    if not isinstance(content, dict) or content.get("version") != VERSION:
-        raise UnusableError(f"{path} is of another version")
-    return content
-
-
-def as_records(content: object, kind: type[T], path: str) -> T:
-    try:
-        return msgspec.convert(content, kind)
-    except msgspec.ValidationError as error:
+        return msgspec.json.decode(content[len(opening) :].removesuffix(_CLOSING), type=kind)
+    except UNREADABLE as error:
         raise UnusableError(f"{path} is damaged") from error
 
 
 def _opening(path: str) -> bytes:
-    return f'kernelwatch.receive("{path}",'.encode()
+    return f'kernelwatch.receive("{path}",{VERSION},'.encode()
 
 
 def digest(paths: Sequence[str], found: Mapping[str, bytes]) -> str:
@@ -52,12 +51,18 @@ def digest(paths: Sequence[str], found: Mapping[str, bytes]) -> str:
     return hashlib.sha256(b"".join(found.get(path, b"") for path in paths)).hexdigest()[:12]
 
 
-def packed(record: Sequence[object]) -> Sequence[object]:
+def verify(paths: Sequence[str], found: Mapping[str, bytes], expected: str) -> None:
+    if digest(paths, found) != expected:
+        raise UnusableError(f"{paths[0]} or a file beside it is missing or damaged")
+
+
+def packed(record: Compact) -> Sequence[object]:
     """A record without its trailing empty fields."""
-    end = len(record)
-    while end and record[end - 1] is None:
+    fields = msgspec.structs.astuple(record)
+    end = len(fields)
+    while fields[end - 1] is None:
         end -= 1
-    return record[:end]
+    return fields[:end]
 
 
 class Draft:

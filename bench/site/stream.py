@@ -1,159 +1,182 @@
-"""Adds runs to one stream's files, touching only the chunks from the earliest of them on."""
+"""Adds runs to one stream's files: from the last checkpoint before them, the chunks are made again."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
 
-from bench.site.cases import case, plottable
+from msgspec import Struct
+from msgspec.structs import replace
+
 from bench.site.chunks import (
-    ChangePoint,
     Chunk,
     RunTable,
+    by_commit,
+    checkpoint_paths,
     chunk_paths,
     cut,
+    decode_checkpoint,
     decode_chunk,
+    encode_checkpoint,
     encode_chunk,
+    keeps_checkpoint,
 )
 from bench.site.index import Pages, Stream
-from bench.site.overview import current_series, row
-from bench.site.points import Column, Key, rounded
-from bench.site.storage import Draft, UnusableError, decode, digest, encode, packed
-from bench.site.tracks import Track, follow_renames, split
+from bench.site.ledger import Ledger, Review, Series, runs_named_by
+from bench.site.overview import Current, Row, case, current_series, is_plottable, row
+from bench.site.points import Column, Key
+from bench.site.storage import Compact, Draft, decode, digest, encode, packed, verify
 
 _PAGE_ROWS = 2000
 Item = TypeVar("Item")
 
 
-class Sighted(NamedTuple):
-    """Where a series was measured last. It is all that the first screen keeps of a retired one."""
-
-    name: str
-    metric: str
-    unit: str
-    chunk: int
-    date: int
-    value: float | None = None
+class _Outline(Struct):
+    chunks: list[Chunk]
+    renames: list[tuple[str, str]]
 
 
-def head_paths(stream: Stream) -> list[str]:
-    """The files that say what the stream holds."""
-    if not stream.runs:
-        return []
-    return [f"{stream.folder}/chunks.js", *_page_paths(stream, "retired", stream.pages.retired)]
+def outline_paths(stream: Stream) -> list[str]:
+    return [f"{stream.folder}/chunks.js"] if stream.runs else []
 
 
 class Extension:
-    """One stream's update. It names the chunks it needs, so that many streams can share one read."""
+    """One stream's update. It names the files that it needs, so that many streams can share one read."""
 
     def __init__(self, draft: Draft, stream: Stream, added: Sequence[Column]) -> None:
         self._draft, self._stream, self._added = draft, stream, added
         self._chunks: list[Chunk] = []
-        self._renames: dict[str, str] = {}
-        self._sighted: dict[Key, Sighted] = {}
-        if paths := head_paths(stream):
-            self._load_head(paths)
-        earliest = min(column.run.order for column in added)
-        self._first_changed = max(0, bisect_right(self._chunks, earliest, key=lambda chunk: chunk.start) - 1)
-        # Steps are looked for in two chunks at a time. Every current series is among the last two as well.
-        self._first_read = max(0, self._first_changed - 1)
+        if paths := outline_paths(stream):
+            found = draft.read(paths)
+            verify(paths, found, stream.digest)
+            self._chunks = decode(paths[0], found, _Outline).chunks
+        self._earliest = min(column.run.order for column in added)
+        self._start = max(0, bisect_right(self._chunks, self._earliest, key=lambda chunk: chunk.start) - 1)
+        while self._start and not self._chunks[self._start].checkpoint_pages:
+            self._start -= 1
 
     def needs(self) -> list[str]:
-        return self._chunk_paths(self._first_read)
+        if not self._chunks:
+            return []
+        numbers = range(self._start, len(self._chunks))
+        return [*self._checkpoint_paths(self._start), *(path for n in numbers for path in self._paths(n))]
 
     def apply(self) -> Stream:
-        before, columns = self._load_columns()
-        self._renames = follow_renames(self._renames, columns)
-        self._note_sightings(self._first_read, before)
-        self._draft.remove(self._chunk_paths(self._first_changed))
-        del self._chunks[self._first_changed :]
-        for part in cut(columns):
-            window = before + part
-            tracks = split(window)
-            self._note_sightings(len(self._chunks), part)
-            chunk, files = encode_chunk(self._folder(len(self._chunks)), part, _steps(tracks, len(before)))
-            self._chunks.append(chunk)
-            self._draft.write(files)
-            before = part
-        return self._write_head(window, tracks)
+        ledger, columns = self._load()
+        parts = list(cut(columns))
+        total = self._start + len(parts)
+        self._remove_outdated(total)
+        kept = self._chunks[self._start :][:1]
+        del self._chunks[self._start :]
+        for number, part in enumerate(parts, self._start):
+            checkpoint = {}
+            if number > self._start:
+                ledger.forget_the_distant_past()
+                if keeps_checkpoint(number, total):
+                    checkpoint = encode_checkpoint(self._folder(number), ledger)
+            reviews = self._write_chunk(ledger, part)
+            if checkpoint:
+                self._draft.write(checkpoint)
+                self._mark(number, len(checkpoint), digest(list(checkpoint), checkpoint))
+        for old in kept:
+            self._mark(self._start, old.checkpoint_pages, old.checkpoint_digest)
+        return self._write_head(ledger, reviews)
 
     def _folder(self, number: int) -> str:
         return f"{self._stream.folder}/{number}"
 
-    def _chunk_paths(self, first: int) -> list[str]:
-        numbers = range(first, len(self._chunks))
-        return [path for n in numbers for path in chunk_paths(self._folder(n), self._chunks[n].tiles)]
+    def _paths(self, number: int) -> list[str]:
+        return chunk_paths(self._folder(number), self._chunks[number].tiles)
 
-    def _load_head(self, paths: Sequence[str]) -> None:
-        found = self._draft.read(paths)
-        if digest(paths, found) != self._stream.digest:
-            raise UnusableError(f"a file in {self._stream.folder} is missing or damaged")
-        head, *pages = (decode(path, found) for path in paths)
-        self._chunks = [Chunk(tuple(start), *fields) for start, *fields in head["chunks"]]
-        self._renames = dict(head["renames"])
-        self._sighted = {
-            (fields[0], fields[1]): Sighted(*fields) for page in pages for fields in page["rows"]
-        }
+    def _checkpoint_paths(self, number: int) -> list[str]:
+        return checkpoint_paths(self._folder(number), self._chunks[number].checkpoint_pages)
 
-    def _load_columns(self) -> tuple[list[Column], list[Column]]:
-        """The chunk before the first that changes, and every run from there on, each once."""
-        found = self._draft.read(self.needs())
-        numbers = range(self._first_read, len(self._chunks))
+    def _mark(self, number: int, pages: int = 0, stamp: str = "") -> None:
+        self._chunks[number] = replace(self._chunks[number], checkpoint_pages=pages, checkpoint_digest=stamp)
+
+    def _load(self) -> tuple[Ledger, list[Column]]:
+        """The ledger at the checkpoint, and every run from there on, each once."""
+        found, start = self._draft.read(self.needs()), self._start
+        ledger = decode_checkpoint(self._folder(start), self._chunks[start], found) if start else Ledger()
+        numbers = range(start, len(self._chunks))
         stored = [decode_chunk(self._folder(n), self._chunks[n], found) for n in numbers]
-        before = stored.pop(0) if self._first_changed else []
         by_order = {column.run.order: column for part in (self._added, *stored) for column in part}
-        return before, [by_order[order] for order in sorted(by_order)]
+        return ledger, [by_order[order] for order in sorted(by_order)]
 
-    def _note_sightings(self, chunk: int, columns: Iterable[Column]) -> None:
-        last = {key: column for column in columns for key in column.points}
-        for key, (run, points) in last.items():
-            self._sighted[key] = Sighted(*key, points[key].traits.unit, chunk, run.date, points[key].value)
+    def _remove_outdated(self, total: int) -> None:
+        for number in range(len(self._chunks)):
+            if number >= self._start:
+                self._draft.remove(self._paths(number))
+            if number > self._start or not keeps_checkpoint(number, total):
+                self._draft.remove(self._checkpoint_paths(number))
+                self._mark(number)
 
-    def _write_head(self, window: Sequence[Column], tracks: Mapping[Key, Sequence[Track]]) -> Stream:
-        current = current_series(window, tracks)
-        gone = sorted(self._sighted.keys() - {series.key for series in current})
+    def _write_chunk(self, ledger: Ledger, columns: Sequence[Column]) -> dict[Key, Review]:
+        first = number = sum(chunk.runs for chunk in self._chunks)
+        for commit in by_commit(columns):
+            ledger.add(commit, number, judge=commit[-1].run.order >= self._earliest)
+            number += len(commit)
+        reviews = ledger.review(first)
+        chunk, files = encode_chunk(self._folder(len(self._chunks)), columns, first, ledger, reviews)
+        self._chunks.append(chunk)
+        self._draft.write(files)
+        return reviews
+
+    def _write_head(self, ledger: Ledger, reviews: Mapping[Key, Review]) -> Stream:
+        current = list(current_series(ledger, reviews))
+        keys = {(one.series.name, one.series.metric) for one in current}
+        gone = [ledger.series[key] for key in sorted(ledger.series.keys() - keys)]
+        plotted = [one for one in current if is_plottable(one.series.metric, one.line.traits, one.line.last)]
+
+        def current_row(one: Current) -> tuple[Compact, set[int]]:
+            return row(one), {one.line.last_run, *runs_named_by(one.changes)}
+
+        def retired_row(series: Series) -> tuple[Compact, set[int]]:
+            line = series.lines[-1]
+            facts = series.name, series.metric, line.traits.unit, line.traits.better, line.last_run
+            return Row(*facts, line.last.commit_value, gpu=line.traits.gpu), {line.last_run}
+
+        def case_row(one: Current) -> tuple[Compact, set[int]]:
+            number = one.line.last_run
+            return case(one.series.name, number, ledger.runs[number], one.line.traits, one.line.last), {
+                number
+            }
+
         pages = Pages(
-            series=self._write_pages("series", current, row),
-            retired=self._write_pages("retired", gone, lambda key, _: self._sighted[key]),
-            cases=self._write_pages("cases", list(plottable(current)), case),
+            series=self._write_pages("series", ledger, current, current_row),
+            retired=self._write_pages("retired", ledger, gone, retired_row),
+            cases=self._write_pages("cases", ledger, plotted, case_row),
         )
+        regressed = [one for one in current if one.regressions]
+        confirmed = sum(not all(change.unconfirmed for change in one.regressions) for one in regressed)
         stream = Stream(
             suite=self._stream.suite,
             label=self._stream.label,
             pages=pages,
             runs=sum(chunk.runs for chunk in self._chunks),
-            measured=max(column.run.measured for column in window),
-            failing=len({series.key[0] for series in current if series.failing}),
-            slower=sum(series.slower for series in current),
-            retired=sum(name not in self._renames for name, _ in gone),
+            measured=max(run.measured for run in ledger.runs.values()),
+            failing=len({one.series.name for one in current if one.failing}),
+            slower=confirmed,
+            unconfirmed=len(regressed) - confirmed,
+            devices=tuple(sorted({ledger.runs[one.line.last_run].machine.device for one in current})),
         )
-        paths = head_paths(stream)
-        self._draft.write(encode(paths[0], chunks=self._chunks, renames=sorted(self._renames.items())))
-        return stream.replace(digest=digest(paths, self._draft.read(paths)))
+        paths = outline_paths(stream)
+        outline = encode(paths[0], _Outline(self._chunks, sorted(ledger.renames.items())))
+        self._draft.write(outline)
+        return stream.replace(digest=digest(paths, outline))
 
     def _write_pages(
-        self, kind: str, items: Sequence[Item], to_row: Callable[[Item, RunTable], Sequence[object]]
+        self,
+        kind: str,
+        ledger: Ledger,
+        items: Sequence[Item],
+        describe: Callable[[Item], tuple[Compact, set[int]]],
     ) -> int:
-        self._draft.remove(_page_paths(self._stream, kind, getattr(self._stream.pages, kind)))
+        """`describe` gives an item's record, and the runs that it names."""
+        paths = f"{self._stream.folder}/{kind}-{{}}.js".format
+        self._draft.remove(map(paths, range(getattr(self._stream.pages, kind))))
         starts = range(0, len(items), _PAGE_ROWS)
-        for start, path in zip(starts, _page_paths(self._stream, kind, len(starts)), strict=True):
-            runs = RunTable()
-            rows = [packed(to_row(item, runs)) for item in items[start : start + _PAGE_ROWS]]
-            self._draft.write(encode(path, rows=rows, **runs.content()))
+        for page, start in enumerate(starts):
+            records, named = zip(*map(describe, items[start : start + _PAGE_ROWS]), strict=True)
+            runs = RunTable.of(ledger.runs, set().union(*named))
+            self._draft.write(encode(paths(page), {"rows": list(map(packed, records)), "runs": runs}))
         return len(starts)
-
-
-def _page_paths(stream: Stream, kind: str, count: int) -> list[str]:
-    return [f"{stream.folder}/{kind}-{page}.js" for page in range(count)]
-
-
-def _steps(tracks: Mapping[Key, Sequence[Track]], earlier: int) -> dict[Key, list[ChangePoint]]:
-    """A chunk decides the steps from the middle of the chunk before it, so each has runs on both sides."""
-    steps: dict[Key, list[ChangePoint]] = {}
-    for key, own in tracks.items():
-        for track in own:
-            for at, factor in track.shifts:
-                before, after = (track.commits[index].position for index in (at - 1, at))
-                if after >= earlier // 2:
-                    step = ChangePoint(before - earlier, after - earlier, rounded(factor, 5))
-                    steps.setdefault(key, []).append(step)
-    return steps

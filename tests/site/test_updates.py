@@ -1,15 +1,19 @@
 """An update touches little, loses nothing, and gives what a rebuild gives."""
 
 import re
+import shutil
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bench.history.files import Folder
+from bench.history.folder import HistoryFolder
 from bench.model import Better, Shard
-from bench.site import SiteOptions, chunks, stream, update
-from tests.support.charted_runs import OPTIONS, build, case, contents, rows, run, runs_of, wrong
+from bench.site import SiteOptions, chunks, ledger, stream, update
+from bench.site.index import options_of
+from tests.support.charted_runs import OPTIONS, build, case, contents, publish, rows, run, runs_of, wrong
 
 
 class Watched(Folder):
@@ -44,6 +48,7 @@ def histories(draw):
             case("d", -2),
             wrong("e"),
             case("f", 0),
+            case("f", 5, exact=True),
         ]
     )
     return [
@@ -65,7 +70,9 @@ def histories(draw):
 @given(histories(), st.integers(1, 6))
 def test_runs_added_in_any_order_and_twice_give_the_files_of_a_rebuild(tmp_path_factory, runs, batch):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(chunks, "CHUNK_RUNS", 4)
+        patch.setattr(chunks, "CHUNK_RUNS", 2)
+        patch.setattr(chunks, "CHECKPOINT_SERIES", 2)
+        patch.setattr(ledger, "_FINAL_AFTER", 3)
         patch.setattr(chunks, "TILE_SERIES", 2)
         patch.setattr(stream, "_PAGE_ROWS", 2)
         grown = build(tmp_path_factory.mktemp("grown"), [])
@@ -88,9 +95,17 @@ def test_an_update_reads_no_more_of_a_long_history_than_of_a_short_one(tmp_path)
         update(files, [run(length, 1.0)], never, OPTIONS)
         return files
 
-    short, long = cost(100), cost(1000)
+    short, long = cost(3 * chunks.CHUNK_RUNS + 9), cost(9 * chunks.CHUNK_RUNS + 9)
     assert long.bytes < 1.2 * short.bytes
     assert len(long.written) == len(short.written)
+
+
+def test_a_wide_suite_rewrites_only_a_few_of_its_runs(tmp_path, monkeypatch):
+    monkeypatch.setattr(chunks, "CHUNK_POINTS", 100)
+    runs = [run(number, *(case(f"k{n}") for n in range(50))) for number in range(10)]
+    files = Watched(build(tmp_path, runs[:-1]))
+    update(files, runs[-1:], never, OPTIONS)
+    assert {path.split("/")[3] for path in files.written if path.count("/") == 4} == {"4"}
 
 
 def test_many_testbeds_share_three_reads(tmp_path):
@@ -100,24 +115,25 @@ def test_many_testbeds_share_three_reads(tmp_path):
     files = Watched(build(tmp_path, legs(0)))
     update(files, legs(1), never, OPTIONS)
     assert files.calls == 3
-    assert [len(row.spark) for row in rows(tmp_path)] == [2] * 12
+    assert [len(row.spark) for row in rows(contents(tmp_path))] == [2] * 12
 
 
-@pytest.mark.parametrize("name", ["index.js", "chunks.js", "retired-0.js", "runs.js", "0.js"])
+@pytest.mark.parametrize("name", ["index.js", "chunks.js", "1/checkpoint-1.js", "1/runs.js", "1/0.js"])
 @pytest.mark.parametrize(
     "harm",
     [
         lambda path: path.unlink(),
         lambda path: path.write_bytes(path.read_bytes()[:-20]),
-        lambda path: path.write_text(path.read_text().replace('"version":', '"version":9')),
+        lambda path: path.write_text(path.read_text().replace('.js",', '.js",9')),
     ],
     ids=["missing", "cut short", "another version"],
 )
-def test_an_unusable_file_is_made_anew_from_the_runs(tmp_path, name, harm):
-    runs = [run(0, 1.0, case("gone")), run(1, 1.0), run(2, 2.0)]
-    site = build(tmp_path / "site", runs[:2])
+def test_an_unusable_file_is_made_anew_from_the_runs(tmp_path, monkeypatch, name, harm):
+    monkeypatch.setattr(chunks, "CHUNK_RUNS", 2)
+    runs = [run(0, 1.0, case("gone")), *runs_of([1.0, 1.0, 2.0], start=1)]
+    site = build(tmp_path / "site", runs[:3])
     harm(next(site.rglob(name)))
-    update(Folder(site), runs[2:], lambda: runs, OPTIONS)
+    update(Folder(site), runs[3:], lambda: runs, OPTIONS)
     assert contents(site) == contents(build(tmp_path / "whole", runs))
 
 
@@ -152,18 +168,20 @@ def test_no_path_is_one_that_jekyll_skips_or_that_a_user_chose(tmp_path):
 
 def test_values_at_the_ends_of_the_floats_are_charted(tmp_path):
     build(tmp_path, [run(n, case("k", 1e300 if n < 8 else 1e-300, better=Better.HIGHER)) for n in range(16)])
-    assert rows(tmp_path)[0].value == 1e-300
+    assert rows(contents(tmp_path))[0].value == 1e-300
 
 
-@pytest.mark.parametrize(
-    ("runs", "message"),
-    [
-        ([], "no data"),
-        (runs_of([1] * 12), "no regressions"),
-        (runs_of([1] * 8 + [2] * 4), "1 slower"),
-        ([run(0, wrong("k"), wrong("l"))], "2 failing"),
-        ([run(0, wrong("k"), label="scrapped"), run(200, 1.0)], "no regressions"),
-    ],
-)
-def test_the_badge_says_what_is_wrong(tmp_path, runs, message):
-    assert f">{message}</text>" in (build(tmp_path, runs) / "kernelwatch/badge.svg").read_text()
+def test_the_next_job_upgrades_a_site_that_the_first_release_wrote(tmp_path):
+    tests = Path(__file__).parents[1]
+    for part in ("history/format1/folder", "site/d40c85a"):
+        shutil.copytree(tests / part, tmp_path / "old", dirs_exist_ok=True)
+    (tmp_path / "old/kernelwatch/d3-3.5.17.1.js").write_text("// The chart library of that release.")
+    assert options_of(Folder(tmp_path / "old")) == OPTIONS
+
+    publish(tmp_path / "old", [run(0, 1.0)])
+    stored = list(HistoryFolder(tmp_path / "old").history.runs())
+    drawn = contents(build(tmp_path / "new", stored))
+    upgraded = contents(tmp_path / "old")
+    assert len(stored) == 4
+    assert drawn.items() <= upgraded.items()
+    assert {path for path in upgraded if path.startswith("kernelwatch/")} <= drawn.keys()

@@ -2,14 +2,26 @@
 
 import uuid
 from datetime import timedelta
+from functools import partial
+from itertools import groupby
+from operator import attrgetter
+from types import SimpleNamespace
+
+import msgspec
+from msgspec.structs import asdict
 
 from bench import model
+from bench.history.baseline import compare_with_history
 from bench.history.files import Folder
+from bench.history.folder import HistoryFolder
 from bench.model import Comparison, Method, Result, Run, Status, Verdict
-from bench.site import SiteOptions
+from bench.site import SiteOptions, update
 from bench.site.build import rebuild
+from bench.site.changes import Change
+from bench.site.chunks import RunTable
 from bench.site.overview import Row
 from bench.site.storage import DATA, decode
+from bench.stats.alerts import Thresholds, raise_alerts
 from evaluation.simulated_project import commit
 
 REPOSITORY = "https://example.test/owner/kernels"
@@ -59,14 +71,36 @@ def build(folder, runs, options=OPTIONS):
     return folder
 
 
+def publish(folder, runs):
+    """As the jobs of a project would, one for each commit: judge by the history, then store and draw."""
+    ancestors = []
+    for sha, job in groupby(sorted(runs, key=attrgetter("measured_at")), lambda run: run.commit.sha):
+        ancestors.insert(0, sha)
+        stored = HistoryFolder(folder)
+        judged = compare_with_history(stored.history, list(job), ancestors)
+        stored.publish([raise_alerts(run, Thresholds()) for run in judged], partial(update, options=OPTIONS))
+    return folder
+
+
 def contents(folder):
-    return {
-        path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()
-    }
+    """All but the chart library, which is large and the same everywhere."""
+    paths = (path for path in folder.rglob("*") if path.is_file() and not path.name.startswith("plotly-"))
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
-def rows(folder):
-    """The first screen's rows."""
-    files = contents(folder)
-    pages = [decode(path, files) for path in sorted(files) if path.startswith(DATA) and "/series-" in path]
-    return [Row(*fields) for page in pages for fields in page["rows"]]
+def rows(files):
+    """The first screen's rows. Each change has the `commit` that made it and the one that `mended` it."""
+    found = []
+    for path in sorted(path for path in files if path.startswith(DATA) and "/series-" in path):
+        page = decode(path, files, dict)
+        table = msgspec.convert(page["runs"], RunTable, str_keys=True)
+        shas = {number: info.sha for number, info in zip(table.runs, table.unpacked(), strict=True)}
+        for row in msgspec.convert(page["rows"], list[Row]):
+            row.changes = [
+                SimpleNamespace(
+                    **asdict(one), commit=shas[one.run], mended=shas.get(one.mended_by), stands=one.stands
+                )
+                for one in msgspec.convert(row.changes or [], list[Change])
+            ]
+            found.append(row)
+    return found

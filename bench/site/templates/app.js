@@ -1,7 +1,7 @@
 // A page opened from disk may not load modules from files, so they travel in here and get data: URLs.
 (function start(settings, styles, modules) {
   const files = new Map();
-  window.kernelwatch = { ...settings, files, receive: (path, content) => files.set(path, content) };
+  window.kernelwatch = { ...settings, files, receive: (path, version, content) => files.set(path, { version, content }) };
 
   const add = (tag, properties) => document.head.append(Object.assign(document.createElement(tag), properties));
   const address = (name, source) =>

@@ -24,9 +24,13 @@ export const dotted = (...parts) => parts.filter(Boolean).map((part, index) => [
 
 export const muted = (...children) => h("span", { class: "muted" }, children);
 
-export const card = (title, ...children) =>
-  h("section", { class: "card" }, title && h("h2", null, title), children);
+export const detail = (...parts) => parts.some(Boolean) && h("div", { class: "detail" }, dotted(...parts));
+
+export const title = (text) => h("div", { class: "title" }, h("h1", null, text));
+
+export const card = (heading, ...children) =>
+  h("section", { class: "card" }, heading && h("h2", null, heading), children);
 
 /** What stands in for a view that has nothing to show. */
-export const state = (title, ...explanation) =>
-  h("section", { class: "card state" }, h("h1", null, title), h("p", null, explanation));
+export const state = (heading, ...explanation) =>
+  h("section", { class: "card state" }, h("h1", null, heading), h("p", null, explanation));

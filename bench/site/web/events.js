@@ -1,97 +1,159 @@
-// What happened in a series: steps, failures, and changes of hardware, driver or workload.
+// What happened in a series: changes, forecasts, failures, and changes of machine or workload.
 
-import { dotted, h, muted } from "dom.js";
-import { day, signed, verdictText } from "format.js";
-import { commitLink, rangeLink, statusTag, verdictTag } from "labels.js";
-import { groups } from "lists.js";
-import { failed, worsening } from "records.js";
+import { detail, h, muted } from "dom.js";
+import { changeText, day, eventText, intervalText, quantity } from "format.js";
+import { failed } from "history.js";
+import {
+  changeTag,
+  commitLink,
+  machineChange,
+  rangeLink,
+  repositoryUrl,
+  shaLink,
+  statusTag,
+} from "labels.js";
+import { groups, magnitude, pairs } from "lists.js";
 import { href, streamQuery } from "route.js";
 import { table } from "table.js";
 
-/** Oldest first. An event has a `kind`, the `run` that showed it, and `text`. */
+const BASES = {
+  paired: "paired",
+  exact: "exact",
+  bisection: "by bisection",
+  history: "against history",
+  step: "change point",
+};
+
+/** An event has a `kind`, the `run` that showed it, its `history` and `text`. */
 export function eventsOf(history) {
-  const failures = history.points
-    .filter(failed)
-    .map((point) => ({ kind: "failure", run: point.run, point, text: `${point.status}: ${point.message}` }));
-  return [...changes(history), ...failures, ...setupChanges(history)].sort((a, b) => a.run.date - b.run.date);
-}
-
-/** Paired verdicts, and the change points of commits that have none: the pair knows better than the values. */
-function changes({ points, steps, traits }) {
-  const paired = new Map(
-    points.filter((point) => point.ratioLow != null).map((point) => [point.run.commit, point]),
-  );
-  const found = (point) => ["slower", "faster"].includes(point?.verdict) && point.run.base;
-  const event = (evidence, before, run, factor, judged) => {
-    const ratio = judged && traits.better !== "unknown" ? worsening(factor, traits.better) : undefined;
-    const label = ratio ? verdictText(ratio, traits.unit) : signed(factor);
-    return { kind: "step", evidence, run, before, factor, ratio, label, text: `${label} (${evidence})` };
-  };
-  const verdicts = [...paired.values()]
-    .filter(found)
-    .map(({ run, ratio }) => event("paired", run.base, run, worsening(ratio, traits.better), true));
-  const others = steps
-    .filter(({ after }) => !found(paired.get(after.commit)))
-    .map(({ before, after, factor }) => {
-      const pair = paired.get(after.commit);
-      const denied = pair?.run.base === before.commit && pair.verdict !== "unclear";
-      return event(denied ? "not seen when paired" : "change point", before.commit, after, factor, !denied);
-    });
-  return [...verdicts, ...others];
-}
-
-function setupChanges({ points, asMeans }) {
-  const commits = groups(
-    points.filter((point) => point.value != null),
-    (point) => point.run.commit,
-  );
-  return commits.slice(1).flatMap((now, index) => {
-    const earlier = commits[index];
-    const isNew = (factOf) => (point) =>
-      factOf(point) && earlier.every((other) => factOf(other) && factOf(other) !== factOf(point));
-    const moved = now.find(isNew((point) => point.run.machine.fingerprint));
-    const restated = !asMeans && now.find(isNew((point) => point.traits.statistic));
-    const texts = [
-      moved && machineChange(earlier.at(-1).run.machine, moved.run.machine),
-      now.some(isNew((point) => point.traits.workload)) && "Workload changed",
-      restated && `Statistic changed: ${earlier[0].traits.statistic} → ${restated.traits.statistic}`,
-    ];
-    return texts.filter(Boolean).map((text) => ({ kind: "setup", run: now[0].run, text }));
+  const changes = history.changes.map((change) => {
+    const label = eventText(change, history.traits);
+    return {
+      kind: "change",
+      run: change.run,
+      change,
+      label,
+      text: `${label} (${basisOf(change, history.traits)})`,
+    };
   });
+  const gaps = history.points
+    .filter((point) => point.status)
+    .map((point) => ({
+      kind: failed(point) ? "failure" : "skip",
+      run: point.run,
+      point,
+      text: `${point.status}: ${point.message}`,
+    }));
+  const events = [...changes, ...gaps, ...setupChanges(history)];
+  return events.map((event) => ({ ...event, history }));
 }
 
-function machineChange(before, after) {
-  if (before.hardware !== after.hardware) return `Hardware changed: ${before.hardware} → ${after.hardware}`;
-  const old = new Map(before.facts);
-  const changed = after.facts.filter(([key, value]) => old.get(key) !== value);
-  const details = changed.map(([key, value]) => `${key} ${old.get(key) ?? "unknown"} → ${value}`);
-  return `Machine changed: ${details.join(", ") || "fewer facts are known"}`;
-}
-
-export function eventTable(site, { stream, traits }, events) {
-  const what = ({ kind, text, label, evidence, point, ratio, before, run }) => {
-    if (kind === "failure") return [statusTag(point), h("pre", null, point.message)];
-    if (kind === "setup") return [muted("◆ "), text];
-    const sides = { ...streamQuery(stream), from: before, to: run.commit };
-    const others = h("a", { href: href("compare", sides) }, "What else changed?");
-    return [
-      ratio ? verdictTag(ratio, traits.unit) : label,
-      h("div", { class: "detail" }, dotted(evidence, others)),
-    ];
-  };
-  const where = ({ before, run }) => [
-    run.subject,
-    h(
-      "div",
-      { class: "detail" },
-      dotted(before ? rangeLink(site, before, run) : commitLink(site, run), day(run.date), run.author),
+/** On each branch, where a commit's values continue none of the lines of the commit before. */
+function setupChanges({ readings }) {
+  const measured = readings.filter((reading) => reading.value != null);
+  const [firstNamed] = measured.map(({ run }) => run.branch).filter(Boolean);
+  return groups(measured, ({ run }) => run.branch ?? firstNamed).flatMap((own) =>
+    pairs(groups(own, ({ run }) => run.commit)).flatMap(([earlier, later]) =>
+      later.flatMap((now) => {
+        const before =
+          earlier.find((other) => other.line === now.line) ??
+          earlier.find((other) => other.run.machine.hardware === now.run.machine.hardware) ??
+          earlier.at(-1);
+        return differences(before, now).map((text) => ({ kind: "setup", run: now.run, text }));
+      }),
     ),
+  );
+}
+
+function differences(before, after) {
+  const [old, now] = [before.traits, after.traits];
+  const moved = !now.gpu && before.run.machine.fingerprint !== after.run.machine.fingerprint;
+  return [
+    moved && `Machine changed: ${machineChange(before.run.machine, after.run.machine)}`,
+    old.workload && now.workload && old.workload !== now.workload && "Workload changed",
+    before.line !== after.line &&
+      !moved &&
+      old.workload === now.workload &&
+      `From here on, the ${now.statistic}`,
+  ].filter(Boolean);
+}
+
+/** A change that meets zero is larger than any other. */
+export const sizeOf = (change) => (change.ratio == null ? Infinity : magnitude(change.ratio));
+
+function basisOf(change, series) {
+  if (change.gpu) return `${change.gpu} forecast, not measured`;
+  if (!change.verdict && series.better !== "unknown") return "not seen when paired";
+  if (!change.unconfirmed) return BASES[change.basis];
+  return `${BASES[change.basis]}, ${change.mendedBy ? "too brief to confirm" : "unconfirmed"}`;
+}
+
+const commitBefore = ({ basis, run, previous }) =>
+  basis === "paired" || basis === "forecast" ? run.base : (previous?.sha ?? run.base);
+
+/** The lines that say where a change came from, why, and what became of it. */
+export function changeDetails(site, change, series) {
+  const { run, mendedBy, remaining, causes, culprits = [] } = change;
+  return [
+    detail(rangeLink(site, commitBefore(change), run.sha), day(run.date), basisOf(change, series)),
+    !culprits.length && run.subject && h("div", { class: "detail clipped" }, run.subject),
+    culprits.map((culprit) => culpritLine(site, culprit, series, culprits.length > 1)),
+    causeLines(causes),
+    mendedBy &&
+      detail(["Mended by ", commitLink(site, mendedBy.sha), " ", mendedBy.subject], day(mendedBy.date)),
+    !mendedBy && remaining && detail(`Partly taken back: still ${changeText(remaining, series, change.gpu)}`),
+    !mendedBy && change.accepted && change.rose && detail("Accepted by a maintainer"),
   ];
-  // Where runners take turns, their changes would bury the rest.
-  const newestFirst = (setup) => events.filter((event) => (event.kind === "setup") === setup).reverse();
+}
+
+export const causeLines = (causes = []) =>
+  causes.map(({ file, line, message, kind, base, head }) => {
+    const place = file && h("code", null, line ? `${file}:${line}` : file);
+    return detail([place, " ", message || `${kind}: ${head}, was ${base}`]);
+  });
+
+function culpritLine(site, culprit, series, several) {
+  const { commit, subject, pull_request: number, certain = true, reason } = culprit;
+  const pull = number && shaLink(repositoryUrl(site, `/pull/${number}`), `#${number}`);
+  const naming = [
+    h("strong", null, certain ? "Culprit " : "Likely culprit "),
+    commitLink(site, commit),
+    " ",
+    subject,
+  ];
+  return detail(naming, pull, several && eventText({ ...culprit, rose: true }, series), reason);
+}
+
+export function eventTable(site, events, nameOf) {
+  function what({ kind, text, point, change, history: { traits, stream } }) {
+    if (kind === "setup") return [muted("◆ "), text];
+    if (kind !== "change") return statusTag(point);
+    const from = commitBefore(change);
+    const others = href("compare", { ...streamQuery(stream), from, to: change.run.commit });
+    const values =
+      !change.low && change.old != null && [change.old, change.new].map((y) => quantity(y, traits.unit));
+    return [
+      changeTag(change, traits),
+      detail(values ? values.join(" → ") : intervalText(change, traits, change.gpu)),
+      from && detail(h("a", { href: others }, "What else changed?")),
+    ];
+  }
+  function where({ run, point, change, history }) {
+    if (change) return [detail(nameOf(history, run)), changeDetails(site, change, history.traits)];
+    return [
+      detail(nameOf(history, run)),
+      detail(commitLink(site, run.sha), day(run.date), run.subject),
+      point && h("pre", null, point.message),
+    ];
+  }
+  // Where runners take turns, or a case is always skipped, those events would bury the rest.
+  const rank = ({ kind }) => (kind === "setup" || kind === "skip" ? 1 : 0);
+  const ordered = [...events].sort(
+    (a, b) => rank(a) - rank(b) || b.run.date - a.run.date || b.run.number - a.run.number,
+  );
   const columns = [
-    { title: "Event", cell: what },
+    { title: "Event", class: "event", cell: what },
     { title: "Commit", cell: where },
   ];
-  return table(columns, [...newestFirst(false), ...newestFirst(true)], 10);
+  return table("events", columns, ordered, { pageSize: 10 });
 }

@@ -1,7 +1,8 @@
 // Turns histories into what the timeline draws: a shared axis of commits, and lines of dots along it.
 
-import { hardwareOf, quantity, signed, streamName } from "format.js";
-import { groups, median, unique } from "lists.js";
+import { changeText, intervalText, percent, quantity } from "format.js";
+import { isPaired } from "history.js";
+import { groups, pairs, sum } from "lists.js";
 
 /** A run for each commit, oldest first, with `placeOf` to find a commit's place among them. */
 export function commitAxis(histories) {
@@ -12,60 +13,95 @@ export function commitAxis(histories) {
   return Object.assign(commits, { placeOf: (commit) => places.get(commit) });
 }
 
-/** A line for each machine and branch, since values from different ones say nothing about each other. */
-export function valueLines(histories, commits) {
-  return histories.flatMap(({ stream, points, traits }) => {
-    const measured = points.filter((point) => point.shown != null);
-    const branches = unique(measured.map((point) => point.run.branch).filter(Boolean));
-    const branchOf = (run) => branches.length > 1 && run.branch;
-    const tracks = groups(measured, ({ run }) => `${run.machine.fingerprint} ${branchOf(run)}`);
-    const runs = tracks.map(([first]) => first.run);
-    return tracks.map((track, index) => {
-      const run = runs[index];
-      const name = [
-        histories.length > 1 && streamName(stream),
-        hardwareOf(run) || (tracks.length > 1 && "unknown machine"),
-        ...distinguishingFacts(run.machine, runs),
-        branchOf(run),
-      ];
-      const dots = groups(track, (point) => point.run.commit).map((repeats) =>
-        dotOf(repeats, commits, traits.unit),
-      );
-      dots.sort((a, b) => a.x - b.x);
-      for (const [before, dot] of d3.pairs(dots))
-        dot.gap = before.workload && dot.workload !== before.workload;
-      return { name: name.filter(Boolean).join(" · ") || "value", dots };
-    });
+/** What a series is measured against where units differ: its first value that is not zero. */
+export const referenceOf = ({ readings }) => Math.abs(readings.find((reading) => reading.shown)?.shown ?? 0);
+
+/** A line for each machine and branch, which breaks wherever two values may not be compared. */
+export function valueLines(history, commits, nameOf, relative) {
+  const scale = relative ? referenceOf(history) : 1;
+  const measured = history.readings.filter((reading) => reading.value != null);
+  // Imported values belong to the machine that continues them.
+  const owners = new Map(measured.map((reading) => [reading.line, nameOf(history, reading.run)]));
+  return groups(measured, (reading) => owners.get(reading.line)).map((own) => {
+    const dots = groups(own, (reading) => reading.line)
+      .flat()
+      .map((reading) => valueDot(reading, commits, scale, relative));
+    for (const [before, dot] of pairs(dots)) dot.gap = before.reading.line !== dot.reading.line;
+    return { name: owners.get(own[0].line) || (history.traits.gpu ? "count" : "value"), history, dots };
   });
 }
 
-/** What tells a machine from others that go by the same name, such as its driver. */
-function distinguishingFacts(machine, runs) {
-  const namesakes = runs.filter((run) => run.machine.hardware === machine.hardware);
-  return machine.facts
-    .filter(([key, value]) => namesakes.some((run) => new Map(run.machine.facts).get(key) !== value))
-    .map((fact) => fact.join(" "));
-}
-
-/** The runs of one commit are one dot: their median, with a spread that holds them all. */
-function dotOf(repeats, commits, unit) {
-  const last = repeats.at(-1);
-  const y = median(repeats.map((point) => point.shown));
-  const low = Math.min(...repeats.map((point) => point.low ?? point.shown));
-  const high = Math.max(...repeats.map((point) => point.high ?? point.shown));
+function valueDot(reading, commits, scale, relative) {
+  const { run, shown, low, high, expected, runs, judgement, traits } = reading;
+  const between = (from, to) => `${quantity(from, traits.unit)} to ${quantity(to, traits.unit)}`;
+  const paired = () => {
+    const interval = intervalText(judgement, traits);
+    const size = changeText(judgement.ratio, traits) + (interval && ` (${interval})`);
+    return ["slower", "faster"].includes(judgement.verdict) ? size : `${judgement.verdict}, ${size}`;
+  };
   const describe = () => [
-    quantity(y, unit),
-    low < high && `${quantity(low, unit)} to ${quantity(high, unit)}`,
-    repeats.length > 1 && `${repeats.length} runs`,
-    last.ratioLow != null && `paired: ${last.verdict}, ${signed(last.ratio)}`,
+    quantity(shown, traits.unit),
+    relative && `${percent(shown / scale)} of its first value`,
+    runs > 1 ? `median of ${runs} runs` : shown !== reading.value && "mean",
+    low < high && `spread ${between(low, high)}`,
+    expected && `expected ${between(expected[1], expected[2])}`,
+    isPaired(reading) && `paired: ${paired()}`,
   ];
   return {
-    x: commits.placeOf(last.run.commit),
-    y,
-    low,
-    high,
-    run: last.run,
-    workload: last.traits.workload,
+    x: commits.placeOf(run.commit),
+    y: shown / scale,
+    spread: [low / scale, high / scale],
+    band: expected?.slice(1).map((bound) => bound / scale),
+    run,
+    reading,
     describe,
   };
+}
+
+/** Paired ratios multiplied along the history. Each was measured on one runner, so runners cancel out. */
+export function trendLines(history, commits, nameOf) {
+  const paired = history.readings.filter((reading) => reading.value != null && isPaired(reading));
+  // Runners take turns and belong in one chain; machines that measure the same commits each get their own.
+  const machineOf = ({ run }) => run.machine.fingerprint;
+  const byCommit = groups(paired, ({ run }) => run.commit);
+  const sideBySide =
+    byCommit.filter((same) => groups(same, machineOf).length > 1).length > byCommit.length / 2;
+  const strands = groups(paired, (reading) => `${sideBySide && machineOf(reading)} ${reading.run.branch}`);
+  return strands.map((strand) => {
+    const { run } = strand[0];
+    const name = sideBySide ? [nameOf(history, run)] : [nameOf(history), strands.length > 1 && run.branch];
+    return {
+      name: name.filter(Boolean).join(" · ") || "paired trend",
+      history,
+      dots: chain(strand, commits),
+    };
+  });
+}
+
+/** In logarithms, ratios add, and so do the squares of their independent errors. */
+function chain(readings, commits) {
+  const reached = new Map();
+  let previous = { level: 0, variance: 0 };
+  return groups(readings, ({ run }) => run.commit).map((all) => {
+    const reading = all.at(-1);
+    const { run, traits } = reading;
+    const repeats = all.filter((other) => other.run.base === run.base).map((other) => other.judgement);
+    const link = sum(repeats.map(({ ratio }) => Math.log(ratio))) / repeats.length;
+    const errors = repeats.map(({ low, high }) => Math.log(high / low) / 2 / repeats.length);
+    const gap = reached.size > 0 && !reached.has(run.base);
+    const base = reached.get(run.base) ?? previous;
+    previous = { level: base.level + link, variance: base.variance + sum(errors.map((error) => error ** 2)) };
+    reached.set(run.commit, previous);
+
+    const [low, y, high] = [-1, 0, 1].map((side) =>
+      Math.exp(previous.level + side * Math.sqrt(previous.variance)),
+    );
+    const describe = () => [
+      `${changeText(y, traits)} in all`,
+      intervalText({ ratio: y, low, high }, traits),
+      `this commit: ${changeText(Math.exp(link), traits)}`,
+      gap && "the commits just before its base were not paired, and are left out",
+    ];
+    return { x: commits.placeOf(run.commit), y, band: [low, high], run, reading, gap, describe };
+  });
 }

@@ -1,4 +1,4 @@
-// The state of every view is in the address: #VIEW?NAME=VALUE&...
+// What a view shows is in the address, #VIEW?NAME=VALUE&..., and the reader's place in the browser's history.
 
 export function current() {
   const [, view, query] = location.hash.match(/^#?([^?]*)\??(.*)$/);
@@ -20,15 +20,18 @@ export function go(changes) {
   location.hash = changed(changes);
 }
 
-/** Records a change that the view has already drawn. */
+/** Records settings that the view has already drawn, so that a copy of the address shows the same. */
 export function note(changes) {
-  history.replaceState(null, "", changed(changes));
+  history.replaceState(history.state, "", changed(changes));
+  dispatchEvent(new Event("addressnote"));
 }
 
-export const streamQuery = (stream) => ({ suite: stream.suite, testbed: stream.label });
+/** What Back should find again, such as how far the page was scrolled. */
+export const recall = (key) => history.state?.[key];
 
-export const namesStream = (query, stream) =>
-  stream.suite === query.suite && stream.label === (query.testbed ?? "");
+export const remember = (values) => history.replaceState({ ...history.state, ...values }, "");
+
+export const streamQuery = (stream) => ({ suite: stream.suite, testbed: stream.label });
 
 export const seriesHref = ({ stream, name, metric = "time" }) =>
   href("series", { ...streamQuery(stream), name, metric: metric !== "time" && metric });

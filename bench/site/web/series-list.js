@@ -1,92 +1,97 @@
 // Every series, with search and filters.
 
-import { checkbox, matcher, search, select, toolbar } from "controls.js";
-import { csvButton } from "csv.js";
-import { card, h, muted, replace } from "dom.js";
-import { count, day, hardwareOf, quantity } from "format.js";
-import { difference, seriesLabeller, sparkline, statusTag, verdictTag } from "labels.js";
-import { largestFirst, naturally, sum, unique } from "lists.js";
-import { worsening } from "records.js";
-import { go, note } from "route.js";
-import { loadOutline, loadRetired, loadRows } from "store.js";
+import { checkbox, csvButton, liveSettings, matcher, toolbar } from "controls.js";
+import { card, detail, h, muted, replace } from "dom.js";
+import { changeText, count, day, quantity } from "format.js";
+import { changeTag, seriesLabeller, sparkline, stands, statusTag } from "labels.js";
+import { highestFirst, magnitude, naturally } from "lists.js";
+import { go } from "route.js";
+import { loadRetired, loadRows } from "store.js";
 import { table } from "table.js";
 
 const FILTERS = [
   ["suite", "Suite", (row) => row.stream.suite],
-  ["testbed", "Testbed", (row) => row.stream.label || (row.run && hardwareOf(row.run)) || "unlabelled"],
+  ["testbed", "Testbed", (row) => row.stream.label || row.run.machine.device || "unlabelled"],
   ["metric", "Metric", (row) => row.metric],
 ];
 const ORDERS = [
   ["", "Name"],
+  ["worst", "Worst first"],
   ["change", "Size of change"],
 ];
 
 export async function seriesList(site, currentRows, query) {
-  const rows = [...currentRows, ...(query.retired ? await retiredRows(site) : [])];
+  const all = [...currentRows, ...(query.retired ? await retiredRows(site) : [])];
+  const rows = all.filter((row) => query.counters || !row.gpu);
   rows.sort((a, b) => naturally(a.stream.suite, b.stream.suite) || naturally(a.name, b.name));
-  const settings = { ...query };
-  const [tally, results] = [h("p", { class: "detail", role: "status" }), h("div")];
+  const [total, results] = [h("span", { role: "status" }), h("div")];
+  const settings = liveSettings(query, draw);
   const columns = columnsFor(site, rows);
 
   function chosen() {
-    const passes = (row) =>
-      FILTERS.every(([key, , factOf]) => !settings[key] || factOf(row) === settings[key]);
-    const found = rows.filter(passes).filter(matcher(settings.q));
-    return settings.sort ? largestFirst(found, (row) => row.factor) : found;
+    const { q, sort, ...filters } = settings.values;
+    const passes = (row) => FILTERS.every(([key, , factOf]) => !filters[key] || factOf(row) === filters[key]);
+    const found = rows.filter(passes).filter(matcher(q));
+    return sort
+      ? highestFirst(found, (row) => (sort === "worst" ? ratioOf(row) : magnitude(ratioOf(row))))
+      : found;
   }
   function draw() {
     const found = chosen();
-    tally.textContent = found.length ? count(found.length, "series", "series") : "No series matches.";
-    replace(results, found.length > 0 && table(columns, found));
+    total.textContent = found.length ? count(found.length, "series", "series") : "No series matches";
+    replace(results, found.length > 0 && table("series", columns, found));
   }
-  const set = (key) => (value) => {
-    settings[key] = value;
-    note({ [key]: value });
-    draw();
-  };
-  const filter = ([key, title, factOf]) => {
-    const values = unique([...rows.map(factOf), settings[key]].filter(Boolean)).sort(naturally);
-    const options = [["", "All"], ...values.map((value) => [value, value])];
-    return values.length > 1 && select(key, title, options, settings[key], set(key));
-  };
 
   draw();
-  const anyRetired = sum(site.streams.map((stream) => stream.retired + stream.dormant)) > 0;
+  const option = (key, text) => checkbox(key, text, Boolean(query[key]), (on) => go({ [key]: on && "1" }));
   const controls = toolbar(
-    search(settings.q, set("q")),
-    FILTERS.map(filter),
-    select("sort", "Order", ORDERS, settings.sort, set("sort")),
-    anyRetired &&
-      checkbox("retired", "Show retired", Boolean(query.retired), (on) => go({ retired: on && "1" })),
+    settings.search(),
+    FILTERS.map(([key, title, factOf]) => settings.filter(key, title, rows.map(factOf))),
+    settings.choice("sort", "Order", ORDERS),
+    all.some((row) => row.gpu) && option("counters", "Show GPU counters"),
+    site.streams.some((stream) => stream.pages.retired || stream.dormant) &&
+      option("retired", "Show retired"),
     csvButton("latest", () => chosen().map(csvRecord)),
   );
-  return card("All series", controls, tally, results);
+  const remark = "A grey change is no verdict: it may be noise.";
+  return card("All series", controls, detail(total, remark), results);
 }
 
-async function retiredRows(site) {
-  const gone = site.streams.map(async (stream) => {
-    const [{ presentName }, rows] = await Promise.all([loadOutline(stream), loadRetired([stream])]);
-    return rows.filter((row) => presentName(row.name) === row.name);
-  });
-  const dormant = await loadRows(site.streams.filter((stream) => stream.dormant));
-  return [...dormant.map((row) => ({ ...row, date: row.run.date })), ...(await Promise.all(gone)).flat()];
+async function retiredRows({ streams }) {
+  const lists = await Promise.all([
+    loadRetired(streams),
+    loadRows(streams.filter((stream) => stream.dormant)),
+  ]);
+  return lists.flat().map((row) => ({ ...row, retired: true }));
 }
 
-export function changeCell(row) {
+const latestChange = (row) =>
+  row.changes.find((change) => !change.gpu && change.run.number === row.run.number);
+
+function ratioOf(row) {
+  const change = latestChange(row);
+  return change ? (change.ratio ?? (change.rose ? Infinity : 0)) : row.ratio;
+}
+
+function changeCell(row) {
   if (row.status) return statusTag(row);
-  if (row.verdict === "unchanged") return muted("unchanged");
-  const believed = row.verdict === "slower" || row.verdict === "faster";
-  return believed ? verdictTag(worsening(row.factor, row.better), row.unit) : difference(row.factor);
+  if (latestChange(row)) return changeTag(latestChange(row), row);
+  if (row.paired === "unchanged" || row.paired === "same") return muted(row.paired);
+  return muted(row.ratio == null ? "–" : changeText(row.ratio, row));
 }
 
 function columnsFor(site, rows) {
   const label = seriesLabeller(rows);
+  const regressed = ({ changes }) =>
+    changes.some((change) => stands(change) && !change.gpu && !change.unconfirmed);
+  const remarks = (row) => [
+    regressed(row) && "▲ regressed",
+    row.retired && `retired ${day(row.run.date)}`,
+    row.message,
+  ];
   return [
-    {
-      title: "Series",
-      cell: (row) => label(row, row.slower && "▲ regressed", row.date && `retired ${day(row.date)}`),
-    },
-    { title: "Trend", class: "trend", cell: (row) => sparkline(site, row) },
+    { title: "Series", cell: (row) => label(row, ...remarks(row)) },
+    { title: "Trend", class: "trend wide", cell: (row) => sparkline(site, row) },
     { title: "Latest", class: "number", cell: (row) => quantity(row.value, row.unit) },
     { title: "Change", class: "number", cell: changeCell },
   ];
@@ -95,10 +100,13 @@ function columnsFor(site, rows) {
 const csvRecord = (row) => ({
   suite: row.stream.suite,
   testbed: row.stream.label,
+  hardware: row.run.machine.hardware,
+  branch: row.run.branch,
   name: row.name,
   metric: row.metric,
   value: row.value,
   unit: row.unit,
+  ratio: row.ratio,
   status: row.status ?? "ok",
-  commit: row.run?.sha,
+  commit: row.run.sha,
 });

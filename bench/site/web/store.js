@@ -1,10 +1,16 @@
 // Loads the data files, each once. They are scripts that hand their content to `kernelwatch.receive`.
 
 import { h } from "dom.js";
-import { Case, Change, ChangePoint, Chunk, Point, Row, Sighted, Traits, runsOf } from "records.js";
 
 const DATA = "kernelwatch/data";
 const scripts = new Map();
+
+/** The files hold records as lists, whose fields are those of the Python class of that name. */
+function record(kind, values) {
+  const [names, fields] = [kernelwatch.fields[kind], {}];
+  for (let index = 0; index < values.length; index++) fields[names[index]] = values[index] ?? undefined;
+  return fields;
+}
 
 function script(source) {
   if (!scripts.has(source)) {
@@ -20,50 +26,71 @@ function script(source) {
 async function file(name, stamp) {
   const path = `${DATA}/${name}.js`;
   if (!kernelwatch.files.has(path)) await script(`${path}?v=${stamp}`);
-  const content = kernelwatch.files.get(path);
-  if (!content) throw new Error(`${path} is damaged.`);
-  if (content.version !== kernelwatch.version)
+  const received = kernelwatch.files.get(path);
+  if (!received) throw new Error(`${path} is damaged.`);
+  if (received.version !== kernelwatch.version)
     throw new Error(`${path} was written by another version of Kernelwatch.`);
-  return content;
+  return received.content;
 }
 
-export const loadLibrary = () => window.d3 ?? script(kernelwatch.library);
+export const loadLibrary = async () => window.Plotly ?? script(kernelwatch.library);
 
 // The index is stamped with the time, since GitHub Pages lets browsers keep a file for ten minutes.
 export const loadSite = () => file("index", Date.now());
 
-/** What only a self-contained report has. */
-export const loadReport = () => file("report");
+/** A file's runs, by their numbers in the stream. */
+function runsOf(table) {
+  const machines = table.machines.map((values) => record("Machine", values));
+  const numbered = Object.entries(table.runs).map(([number, values]) => {
+    const run = record("RunInfo", values);
+    const added = { number: Number(number), machine: machines[run.machine], commit: run.sha ?? run.id };
+    return [added.number, Object.assign(run, added)];
+  });
+  return new Map(numbered);
+}
 
-async function listed(streams, kind, toRows) {
+function changeOf(values, runs) {
+  const change = record("Change", values);
+  for (const field of ["run", "previous", "mendedBy"]) change[field] = runs.get(change[field]);
+  return change;
+}
+
+function withRun(kind, values, runs) {
+  const item = record(kind, values);
+  return Object.assign(item, { run: runs.get(item.run) });
+}
+
+function rowOf(values, runs) {
+  const row = withRun("Row", values, runs);
+  return Object.assign(row, { changes: (row.changes ?? []).map((change) => changeOf(change, runs)) });
+}
+
+async function listed(streams, kind, itemOf) {
   const pages = streams.flatMap((stream) =>
     Array.from({ length: stream.pages[kind] }, async (_, number) => {
       const page = await file(`${stream.id}/${kind}-${number}`, stream.digest);
-      return toRows(page.rows, runsOf(page)).map((row) => Object.assign(row, { stream }));
+      const runs = runsOf(page.runs);
+      return page.rows.map((values) => Object.assign(itemOf(values, runs), { stream }));
     }),
   );
   return (await Promise.all(pages)).flat();
 }
 
-export const loadRows = (streams) =>
-  listed(streams, "series", (rows, runs) =>
-    rows.map(Row).map((row) => {
-      const changes = (row.changes ?? [])
-        .map(Change)
-        .map((change) => ({ ...change, after: runs[change.after] }));
-      return Object.assign(row, { run: runs[row.run], changes });
-    }),
-  );
+export const loadRows = (streams) => listed(streams, "series", rowOf);
 
-export const loadRetired = (streams) => listed(streams, "retired", (rows) => rows.map(Sighted));
+export const loadRetired = (streams) =>
+  listed(streams, "retired", (values, runs) => ({ ...rowOf(values, runs), retired: true }));
 
 export const loadCases = (streams) =>
-  listed(streams, "cases", (rows, runs) => rows.map(Case).map((item) => ({ ...item, run: runs[item.run] })));
+  listed(streams, "cases", (values, runs) => withRun("Case", values, runs));
 
-/** The streams that have cases to plot; all of them where none has, so that a view can say so. */
-export function withCases({ streams }) {
-  const found = streams.filter((stream) => stream.pages.cases);
-  return found.length ? found : streams;
+/** All that a self-contained report has. */
+export async function loadReport() {
+  const report = await file("report");
+  const runs = runsOf(report.runs);
+  const parts = report.parts.map((part, number) => ({ ...part, run: runs.get(number) }));
+  const cases = report.cases.map((values) => withRun("Case", values, runs));
+  return { parts, cases: cases.map((item) => ({ ...item, stream: parts[item.run.number] })) };
 }
 
 /** A stream's chunks, and a function from any name that a series has had to its present one. */
@@ -71,27 +98,38 @@ export async function loadOutline(stream) {
   const outline = await file(`${stream.id}/chunks`, stream.digest);
   const renames = new Map(outline.renames);
   const presentName = (name) => (renames.has(name) ? presentName(renames.get(name)) : name);
-  const chunks = outline.chunks.map((fields, number) => ({ ...Chunk(fields), number, stream }));
+  const chunks = outline.chunks.map((values, number) => ({ ...record("Chunk", values), number, stream }));
   return { chunks, presentName, formerNames: [...renames.keys()] };
 }
 
 const chunkFile = (chunk, name) => file(`${chunk.stream.id}/${chunk.number}/${name}`, chunk.digest);
 
-export const loadRuns = async (chunk) => runsOf(await chunkFile(chunk, "runs"));
+export const loadRuns = async (chunk) => [...runsOf(await chunkFile(chunk, "runs")).values()];
 
-/** The `wanted` series of one tile. Each point's `position` is that of its run in the chunk. */
-export async function loadTile(chunk, number, wanted = () => true) {
+/** The series of one tile that `wanted` accepts, with their points of those `runs` that it is given. */
+export async function loadTile(chunk, number, runs, wanted = () => true) {
   const tile = await chunkFile(chunk, number);
-  const traits = tile.traits.map(Traits);
+  const [traits, named] = [tile.traits.map((values) => record("Traits", values)), runsOf(tile.runs)];
+  const pointOf = (values, kind) => {
+    const point = record("Point", values);
+    return Object.assign(point, {
+      run: runs[point.position],
+      traits: traits[kind],
+      shown: point.shown ?? point.value,
+      judgement: point.judgement && record("Judgement", point.judgement),
+    });
+  };
   return tile.series
-    .filter(([name, metric]) => wanted(name, metric))
-    .map(([name, metric, points, steps = []]) => ({
+    .map((values) => record("TileSeries", values))
+    .filter(wanted)
+    .map(({ name, metric, stretches, final = [], open = [] }) => ({
       name,
       metric,
-      points: points.map(([position, kind, ...rest]) =>
-        Object.assign(Point([traits[kind], ...rest]), { position }),
+      points: stretches.flatMap(([kind, points]) =>
+        points.filter(([position]) => runs[position]).map((values) => pointOf(values, kind)),
       ),
-      steps: steps.map(ChangePoint),
+      final: final.map((change) => changeOf(change, named)),
+      open: open.map((change) => changeOf(change, named)),
     }));
 }
 

@@ -2,32 +2,41 @@
 
 import { button } from "controls.js";
 import { h } from "dom.js";
+import { recall, remember } from "route.js";
 
-/** A column is `{ title, cell, class }`; a false one is left out. */
-export function table(allColumns, rows, pageSize = 50) {
+/**
+ * A column is `{ title, cell, class }`; a false one is left out. Back finds the table by its `name`.
+ * On a phone, a `stacked` table puts each row's figures under its first cell.
+ */
+export function table(name, allColumns, rows, { pageSize = 50, stacked = false } = {}) {
   const columns = allColumns.filter(Boolean);
   const body = h("tbody");
-  const more = button(null, "", () => show(4 * pageSize), { class: "more" });
-  const line = (row) =>
-    h(
-      "tr",
-      null,
-      columns.map((column) => h("td", { class: column.class }, column.cell(row))),
-    );
+  const cell = (column, row) =>
+    h("td", { class: column.class, "data-title": column.title }, column.cell(row));
+  const heading = (column) => h("th", { scope: "col", class: column.class }, column.title);
 
   function show(amount) {
-    const from = body.childElementCount;
-    body.append(...rows.slice(from, from + amount).map(line));
+    const added = rows.slice(body.childElementCount, amount);
+    body.append(
+      ...added.map((row) =>
+        h(
+          "tr",
+          null,
+          columns.map((column) => cell(column, row)),
+        ),
+      ),
+    );
     const left = rows.length - body.childElementCount;
     more.textContent = `Show more (${left.toLocaleString("en")} left)`;
     more.hidden = !left;
   }
+  function showMore() {
+    show(body.childElementCount + 4 * pageSize);
+    remember({ [`rows of ${name}`]: body.childElementCount });
+  }
 
-  show(pageSize);
-  const head = h(
-    "tr",
-    null,
-    columns.map((column) => h("th", { scope: "col", class: column.class }, column.title)),
-  );
-  return h("div", null, h("table", null, h("thead", null, head), body), more);
+  const more = button(null, "", showMore, { class: "more" });
+  show(recall(`rows of ${name}`) ?? pageSize);
+  const head = h("thead", null, h("tr", null, columns.map(heading)));
+  return h("div", { id: name }, h("table", { class: stacked && "stacked" }, head, body), more);
 }

@@ -1,71 +1,110 @@
 // The first screen: is anything wrong?
 
-import { card, dotted, h, muted } from "dom.js";
-import { count, day, hardwareOf, moment, quantity } from "format.js";
-import {
-  commitLink,
-  difference,
-  rangeLink,
-  seriesLabeller,
-  sparkline,
-  statusTag,
-  verdictTag,
-} from "labels.js";
-import { largestFirst, magnitude, sum } from "lists.js";
-import { failed } from "records.js";
+import { card, detail, h, muted } from "dom.js";
+import { changeDetails, sizeOf } from "events.js";
+import { count, listed, moment, quantity } from "format.js";
+import { failed } from "history.js";
+import { changeTag, commitLink, seriesLabeller, sparkline, stands, statusTag, tag } from "labels.js";
+import { highestFirst, sum } from "lists.js";
 import { seriesList } from "series-list.js";
 import { loadRows } from "store.js";
 import { table } from "table.js";
 
-const FIRST_FEW = 4;
+const FIRST_FEW = { pageSize: 4 };
 // A change point needs three commits on each side.
 const ENOUGH_COMMITS = 6;
-const LARGE_MOVE = magnitude(1.2);
-const EVIDENCE = { paired: "paired", step: "change point", history: "against history" };
 
 export async function overview(site, query) {
   const streams = site.streams.filter((stream) => !stream.dormant);
-  const rows = await loadRows(streams);
+  const all = await loadRows(streams);
+  const rows = all.filter((row) => !row.gpu);
   const label = seriesLabeller(rows);
   const changes = rows.flatMap((row) => row.changes.map((change) => ({ ...change, row })));
+  const lists = sorted(changes);
+  const cards = [
+    changeCard(site, label, "regressions", "Regressions", lists.regressions),
+    changeCard(
+      site,
+      label,
+      "unconfirmed",
+      "Unconfirmed",
+      lists.unconfirmed,
+      "The next two commits will tell these from noise.",
+    ),
+    changeCard(
+      site,
+      label,
+      "forecasts",
+      "GPU forecasts",
+      lists.forecasts,
+      "From a model of the GPU. Nothing here was measured.",
+    ),
+    changeCard(site, label, "mended", "Mended or accepted", lists.mended),
+    changeCard(site, label, "improvements", "Recent improvements", lists.improvements),
+  ];
   return [
-    headline(site, streams, rows),
+    headline(site, streams, rows, lists.forecasts),
     failures(rows, label),
-    changes.length > 0 && recentChanges(site, changes, label),
-    unconfirmedMoves(site, rows, label),
-    await seriesList(site, rows, query),
+    cards.some(Boolean) && h("div", { class: "columns changes" }, cards),
+    await seriesList(site, all, query),
   ];
 }
 
-function verdict(streams, rows) {
-  const [failing, slower] = ["failing", "slower"].map((key) => sum(streams.map((stream) => stream[key])));
-  const troubles = [
-    failing && `${count(failing, "case is", "cases are")} failing`,
-    slower && `${count(slower, "series has", "series have")} regressed`,
-  ].filter(Boolean);
-  if (troubles.length) return [failing ? "failed" : "slower", failing ? "✕" : "▲", troubles.join(", and ")];
-  if (rows.some((row) => row.verdict || row.spark?.length >= ENOUGH_COMMITS))
-    return ["faster", "✓", "No regressions found"];
-  if (rows.some((row) => row.spark?.length > 1))
-    return ["plain", "?", "Too few commits to find regressions yet"];
-  return ["plain", "1", "One commit so far: trends appear with the next"];
+function sorted(changes) {
+  const measured = changes.filter((change) => !change.gpu);
+  const standing = measured.filter(stands);
+  // A revert is told with the regression that it mended.
+  const isNews = ({ verdict, run, row }) =>
+    verdict === "faster" && !row.changes.some((other) => other.mendedBy?.number === run.number);
+  return {
+    regressions: standing.filter((change) => !change.unconfirmed),
+    unconfirmed: standing.filter((change) => change.unconfirmed),
+    forecasts: changes.filter((change) => change.gpu),
+    mended: measured.filter((change) => change.verdict === "slower" && !stands(change)),
+    improvements: measured.filter(isNews),
+  };
 }
 
-function headline(site, streams, rows) {
+function verdict(streams, rows) {
+  const total = (key) => sum(streams.map((stream) => stream[key]));
+  const [failing, slower, unconfirmed] = ["failing", "slower", "unconfirmed"].map(total);
+  const findings = [
+    failing && `${count(failing, "case is", "cases are")} failing`,
+    slower && `${count(slower, "series has", "series have")} regressed`,
+    unconfirmed && `${count(unconfirmed, "series", "series")} may have regressed`,
+  ].filter(Boolean);
+  if (failing) return ["failed", "✕", listed(findings)];
+  if (findings.length) return ["slower", slower ? "▲" : "?", listed(findings)];
+  const commits = ({ spark = "" }) => spark.split(" ").at(-1).length;
+  if (rows.some((row) => row.paired || row.changes.length || commits(row) >= ENOUGH_COMMITS))
+    return ["faster", "✓", "No regressions found"];
+  if (rows.some((row) => row.spark?.includes(" ")))
+    return ["plain", "?", "Too few commits since the machine or workload changed to find regressions"];
+  if (rows.some((row) => commits(row) > 1)) return ["plain", "?", "Too few commits to find regressions yet"];
+  if (rows.some(commits)) return ["plain", "1", "One commit so far: trends appear with the next"];
+  return ["plain", "?", "Nothing has been measured yet"];
+}
+
+function headline(site, streams, rows, forecasts) {
   const [kind, sign, text] = verdict(streams, rows);
-  const runs = rows.map((row) => row.run);
-  const run = runs.sort((a, b) => a.date - b.date || a.measured - b.measured).at(-1);
+  const run = rows
+    .map((row) => row.run)
+    .sort((a, b) => a.date - b.date || a.measured - b.measured)
+    .at(-1);
   const figure = (amount, name) =>
     h("div", null, h("dt", null, name), h("dd", null, amount.toLocaleString("en")));
-  const latest = run && [
-    h("p", null, muted("Latest run "), commitLink(site, run), " ", run.subject),
-    h("p", { class: "detail" }, dotted(run.author, moment(run.measured / 1000), hardwareOf(run))),
+  const foreseen = new Set(forecasts.filter(stands).map((change) => change.row)).size;
+  const lines = [
+    foreseen > 0 &&
+      h("p", null, `${count(foreseen, "case is", "cases are")} forecast to be slower on a GPU.`),
+    run && h("p", null, muted("Latest run "), commitLink(site, run.sha), " ", run.subject),
+    run && detail(run.author, moment(run.measured / 1000), run.machine.device),
   ];
   return h(
     "section",
     { class: "card headline" },
     h("div", { class: `sign ${kind}`, "aria-hidden": "true" }, sign),
-    h("div", { class: "grow" }, h("h1", null, text), latest),
+    h("div", { class: "grow" }, h("h1", null, text), lines),
     h(
       "dl",
       { class: "wide" },
@@ -76,79 +115,32 @@ function headline(site, streams, rows) {
 }
 
 export function failures(rows, label) {
-  const failing = rows.filter(failed);
+  const failing = rows.filter((row) => failed(row) || row.brokenLimit != null);
+  const overLimit = ({ value, unit, brokenLimit }) =>
+    `${quantity(value, unit)}; the limit is ${quantity(brokenLimit, unit)}`;
   const columns = [
-    { title: "Case", cell: (row) => [label(row), h("pre", null, row.message)] },
-    { title: "Status", class: "number", cell: statusTag },
+    { title: "Case", cell: (row) => [label(row), h("pre", null, row.message ?? overLimit(row))] },
+    {
+      title: "Status",
+      class: "number",
+      cell: (row) => (row.status ? statusTag(row) : tag("failed", "✕ past its limit")),
+    },
   ];
-  return failing.length > 0 && card("Failing", table(columns, failing, FIRST_FEW));
+  return failing.length > 0 && card("Failing", table("failing", columns, failing, FIRST_FEW));
 }
 
-function recentChanges(site, changes, label) {
-  const describe = ({ row, ratio, before, after, evidence }) => [
-    label(row, ratio > 1 && !row.slower && !row.muted && "since recovered"),
-    h(
-      "div",
-      { class: "detail" },
-      dotted(rangeLink(site, before, after), day(after.date), EVIDENCE[evidence]),
-    ),
-    h("div", { class: "detail clipped" }, after.subject),
-  ];
+function changeCard(site, label, name, heading, changes, remark) {
   const columns = [
-    { title: "Series", cell: describe },
+    { title: "Series", cell: (change) => [label(change.row), changeDetails(site, change, change.row)] },
     {
       title: "Change",
       class: "number",
-      cell: ({ row, ratio }) => [verdictTag(ratio, row.unit), sparkline(site, row)],
+      cell: (change) => [changeTag(change, change.row), !change.gpu && sparkline(site, change.row)],
     },
   ];
-  const list = (title, found) =>
-    card(
-      [title, " ", muted(found.length)],
-      found.length
-        ? table(
-            columns,
-            largestFirst(found, (change) => change.ratio),
-            FIRST_FEW,
-          )
-        : h("p", { class: "muted" }, "None in the last 30 commits."),
-    );
-  return h(
-    "div",
-    { class: "columns changes" },
-    list(
-      "Recent regressions",
-      changes.filter((change) => change.ratio > 1),
-    ),
-    list(
-      "Recent improvements",
-      changes.filter((change) => change.ratio < 1),
-    ),
-  );
-}
-
-/** A jump that no verdict was stored for, and that is too new to be a change point. */
-function isUnconfirmedMove({ verdict, factor, spark, changes }) {
-  if (verdict || changes.length || magnitude(factor) < LARGE_MOVE) return false;
-  const earlier = [...spark.slice(0, Math.max(1, spark.length - 2))];
-  return earlier.every((letter) => letter < spark.at(-1)) || earlier.every((letter) => letter > spark.at(-1));
-}
-
-function unconfirmedMoves(site, rows, label) {
-  const moved = rows.filter(isUnconfirmedMove);
-  const columns = [
-    { title: "Series", cell: (row) => label(row) },
-    { title: "Trend", class: "trend", cell: (row) => sparkline(site, row) },
-    { title: "Latest", class: "number", cell: (row) => quantity(row.value, row.unit) },
-    { title: "Change", class: "number", cell: (row) => difference(row.factor) },
-  ];
-  const caution = h(
-    "p",
-    { class: "muted" },
-    "Not confirmed: it takes a few more commits to tell these from noise.",
-  );
-  const largest = largestFirst(moved, (row) => row.factor);
+  const ordered = highestFirst(highestFirst(changes, sizeOf), (change) => Number(stands(change)));
   return (
-    moved.length > 0 && card("Large moves in the latest run", caution, table(columns, largest, FIRST_FEW))
+    changes.length > 0 &&
+    card([heading, " ", muted(changes.length)], detail(remark), table(name, columns, ordered, FIRST_FEW))
   );
 }

@@ -1,84 +1,176 @@
-// The first screen of a self-contained report: one moment's results, their scaling and the roofline.
+// A self-contained report: one job's results against their base, with its forecasts, scaling and roofline.
 
-import { csvButton } from "csv.js";
-import { toolbar } from "controls.js";
-import { card, dotted, h } from "dom.js";
-import { count, hardwareOf, moment, quantity, signed } from "format.js";
-import { seriesLabeller } from "labels.js";
-import { naturally, unique } from "lists.js";
-import { changeCell } from "series-list.js";
-import { loadCases, loadReport, loadRows } from "store.js";
+import { csvButton, toolbar } from "controls.js";
+import { card, detail, dotted, h, muted } from "dom.js";
+import { causeLines } from "events.js";
+import { changeText, count, intervalText, moment, quantity } from "format.js";
+import { changeTag, seriesLabeller, shortSha, statusTag, tag } from "labels.js";
+import { highestFirst, naturally, unique } from "lists.js";
+import { loadReport } from "store.js";
 import { table } from "table.js";
 import { failures } from "view-overview.js";
 import { RATE_COLUMNS, rooflinePlots } from "view-roofline.js";
 import { scalingPlots } from "view-scaling.js";
 
-export async function report(site, query) {
-  const [bare, cases, { speedups, tunings }] = await Promise.all([
-    loadRows(site.streams),
-    loadCases(site.streams),
-    loadReport(),
-  ]);
-  addSpeedups([...bare, ...cases], speedups);
-  const keyOf = ({ stream, run, name, metric = "time" }) => JSON.stringify([stream.id, run.id, name, metric]);
-  const casesByKey = new Map(cases.map((item) => [keyOf(item), item]));
-  const rows = bare.map((row) => ({ ...casesByKey.get(keyOf(row)), ...row }));
-  rows.sort((a, b) => naturally(a.name, b.name));
+const WHOLE = { pageSize: 200, stacked: true };
+const TIME = { unit: "s" };
+const moved = ({ verdict }) => verdict === "slower" || verdict === "faster";
 
+export async function report(site, query) {
+  const { parts, cases } = await loadReport();
+  const listed = (field) =>
+    parts.flatMap((part) => part[field].map((item) => ({ ...item, stream: part, run: part.run })));
+  const keyOf = ({ run, name, metric = "time" }) => JSON.stringify([run.number, name, metric]);
+  const casesByKey = new Map(cases.map((item) => [keyOf(item), item]));
+  const rows = listed("rows").map((row) => ({ unit: "", ...casesByKey.get(keyOf(row)), ...row }));
+  rows.sort((a, b) => naturally(a.name, b.name));
   const label = seriesLabeller(rows);
-  const spread = ({ low, high }) =>
-    low < high && h("div", { class: "detail" }, `${quantity(low, "s")} to ${quantity(high, "s")}`);
-  const columns = [
-    { title: "Case", cell: (row) => label(row, row.status === "skipped" && row.message) },
-    { title: "Value", class: "number", cell: (row) => [quantity(row.value, row.unit), spread(row)] },
-    ...(cases.some((item) => item.bandwidth || item.flopRate) ? RATE_COLUMNS : []),
-    speedups.length > 0 && { title: "Against host", class: "number", cell: (row) => quantity(row.speedup, "×") },
-    rows.some((row) => row.verdict || row.status) && { title: "Verdict", class: "number", cell: changeCell },
-  ];
-  const facts = dotted(
-    ...unique(rows.map((row) => hardwareOf(row.run))),
-    moment(site.streams[0].measured / 1000),
-    count(rows.length, "result"),
-  );
-  const title = unique(site.streams.map((stream) => stream.suite)).join(", ");
+  const [forecasts, findings, tunings] = ["forecasts", "findings", "tunings"].map(listed);
+  const judged = rows.some((row) => row.verdict);
+  const results = resultTable(rows, label, judged);
   return [
-    h("div", { class: "title" }, h("div", null, h("h1", null, title), h("p", { class: "muted" }, facts))),
+    heading(parts, rows),
+    unique(parts.flatMap((part) => part.notes)).map((note) =>
+      h("p", { class: "caution", role: "note" }, note),
+    ),
     failures(rows, label),
+    findings.length > 0 && findingTable(findings),
+    judged && results,
+    forecasts.length > 0 && forecastTable(forecasts),
     rooflinePlots(cases),
     scalingPlots(cases, query),
     tunings.length > 0 && bestConfigurations(tunings),
-    card("Results", table(columns, rows, 200), toolbar(csvButton("results", () => rows.map(csvRecord)))),
+    !judged && results,
   ];
 }
 
-function addSpeedups(items, speedups) {
-  const byKey = new Map(speedups.map(([key, factor]) => [JSON.stringify(key), factor]));
-  for (const item of items.filter(({ metric = "time" }) => metric === "time")) {
-    const { stream, run, name } = item;
-    item.speedup = byKey.get(JSON.stringify([stream.suite, stream.label, run.machine.fingerprint, name]));
+function heading(parts, rows) {
+  const runs = parts.map((part) => part.run);
+  const sides = runs.map(({ sha, base }) => [sha && shortSha(sha), base && `against base ${shortSha(base)}`]);
+  const facts = dotted(
+    ...unique(sides.map((side) => side.filter(Boolean).join(" "))),
+    ...unique(runs.map((run) => run.machine.device)),
+    runs.length > 0 && moment(runs[0].measured / 1000),
+    count(rows.length, "result"),
+  );
+  const suites = unique(parts.map((part) => part.suite)).join(", ") || "No results";
+  return h(
+    "div",
+    { class: "title" },
+    h("div", null, h("h1", null, suites), h("p", { class: "muted" }, facts)),
+  );
+}
+
+function verdictCell(row, series = row) {
+  if (row.status) return statusTag(row);
+  if (!row.verdict) return muted("–");
+  const interval = row.verdict !== "unchanged" && row.ratio && intervalText(row, series, row.gpu);
+  if (moved(row)) {
+    const change = { ...row, rose: row.verdict === "slower", old: row.base, new: row.value };
+    return [changeTag(change, series), detail(interval)];
   }
+  return [
+    tag("plain", row.likely ? `likely ${changeText(row.ratio, series)}` : row.verdict),
+    detail(interval),
+  ];
+}
+
+function resultTable(rows, label, judged) {
+  const spread = ({ spread, unit }) =>
+    spread?.[0] < spread?.[1] && spread.map((y) => quantity(y, unit)).join(" to ");
+  const columns = [
+    { title: "Case", cell: (row) => label(row, row.status === "skipped" && row.message, row.reason) },
+    judged && { title: "Base", class: "number", cell: (row) => quantity(row.base, row.unit) },
+    {
+      title: judged ? "Head" : "Value",
+      class: "number",
+      cell: (row) => [quantity(row.value, row.unit), detail(spread(row))],
+    },
+    (judged || rows.some((row) => row.status)) && {
+      title: judged ? "Change" : "Status",
+      class: "number",
+      cell: verdictCell,
+    },
+    ...(rows.some((row) => row.bandwidth || row.flopRate) ? RATE_COLUMNS : []),
+    rows.some((row) => row.speedup) && {
+      title: "Against host",
+      class: "number",
+      cell: (row) => (row.speedup ? changeText(1 / row.speedup, TIME) : "–"),
+    },
+  ];
+  const score = (row) =>
+    (row.likely ?? row.verdict) === "slower" ? (row.ratio ?? Infinity) : moved(row) ? 1 - row.ratio : 0;
+  const ordered = highestFirst(rows, score);
+  return card(
+    "Results",
+    table("results", columns, ordered, WHOLE),
+    toolbar(csvButton("results", () => ordered.map(csvRecord))),
+  );
+}
+
+function forecastTable(forecasts) {
+  const label = seriesLabeller(forecasts);
+  const columns = [
+    { title: "Case", cell: ({ gpu, ...row }) => [label(row, row.reason), causeLines(row.causes)] },
+    {
+      title: "GPU",
+      class: "number",
+      cell: ({ gpu, validated = true }) => [gpu, detail(!validated && "not validated")],
+    },
+    { title: "Forecast", class: "number", cell: (row) => verdictCell(row, TIME) },
+  ];
+  const ordered = highestFirst(forecasts, (row) => row.ratio);
+  return card(
+    "GPU forecasts",
+    detail("From a model of the GPU. Nothing here was measured."),
+    table("forecasts", columns, ordered, WHOLE),
+  );
+}
+
+function findingTable(findings) {
+  const label = seriesLabeller(findings);
+  const describe = (row) => [
+    label(row, row.in_base && "in the base too", row.allowed && "allowed"),
+    causeLines([row]),
+  ];
+  const columns = [
+    { title: "Case", cell: describe },
+    {
+      title: "Kind",
+      class: "number",
+      cell: (row) => tag(row.in_base || row.allowed ? "plain" : "failed", row.kind),
+    },
+  ];
+  return card("Sanitiser findings", table("findings", columns, findings));
 }
 
 function bestConfigurations(tunings) {
+  const label = seriesLabeller(tunings);
   const columns = [
-    { title: "Job", cell: ({ job }) => job },
-    unique(tunings.map(({ testbed }) => testbed)).length > 1 && { title: "On", cell: ({ testbed }) => testbed },
+    { title: "Job", cell: (row) => label({ ...row, name: row.job }) },
     { title: "Fastest", cell: ({ choice }) => choice },
     { title: "Tried", class: "number", cell: ({ tried }) => tried },
-    { title: "Runner-up", class: "number", cell: ({ lead }) => signed(lead) },
+    { title: "Runner-up", class: "number", cell: ({ lead }) => changeText(lead, TIME) },
   ];
-  return card("Best configurations", table(columns, tunings));
+  return card("Best configurations", table("tunings", columns, tunings, WHOLE));
 }
 
-const csvRecord = ({ name, metric, run, value, unit, status = "ok", bandwidth, flopRate, share, speedup }) => ({
-  name,
-  metric,
-  hardware: run.machine.hardware,
-  value,
-  unit,
-  status,
-  bandwidth,
-  flop_rate: flopRate,
-  share_of_peak: share,
-  speedup,
+const csvRecord = (row) => ({
+  name: row.name,
+  metric: row.metric,
+  hardware: row.run.machine.hardware,
+  value: row.value,
+  unit: row.unit,
+  status: row.status ?? "ok",
+  commit: row.run.sha,
+  base_commit: row.run.base,
+  base_value: row.base,
+  verdict: row.verdict,
+  ratio: row.ratio,
+  ratio_low: row.low,
+  ratio_high: row.high,
+  bandwidth: row.bandwidth,
+  flop_rate: row.flopRate,
+  share_of_peak: row.share,
+  speedup: row.speedup,
 });

@@ -1,0 +1,249 @@
+"""A line: the values of one series that may be compared with each other, and the changes among them."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from statistics import median
+from typing import NamedTuple
+
+from msgspec import field
+from msgspec.structs import replace
+
+from bench.model import UNKNOWN_FINGERPRINT, Better, Verdict
+from bench.site.changes import Basis, Change
+from bench.site.points import MOVED, Point, RunInfo, Traits, rounded
+from bench.site.storage import Compact
+from bench.stats.changepoints import Step
+from bench.stats.ratios import storable, worse_ratio
+from bench.stats.series import shared_statistic, value_as
+from bench.stats.verdict import obstacle, same_machine
+
+_CONFIRMING_COMMITS = 2
+"""With the commit itself, as many as the shortest level that a change point can have."""
+_LONGEST_DELAY = 10
+"""Commits after a step by which the expected level has followed it."""
+_DECISIVE = (Basis.PAIRED, Basis.EXACT)
+
+
+class Entry(NamedTuple):
+    number: int
+    """Of the run in its stream."""
+    run: RunInfo
+    traits: Traits
+    point: Point
+
+
+class Line(Compact):
+    id: int
+    """The number of its first run."""
+    fingerprint: str
+    branch: str | None
+    traits: Traits
+    statistic: str
+    last_run: int
+    last: Point
+    """It may be a failure."""
+    runs: list[int] = field(default_factory=list)
+    values: list[float] = field(default_factory=list)
+    """One for each commit, with the last of its runs in `runs`."""
+    restated: int = 0
+    """How many of them are means, taken from medians so as to continue a history of means."""
+    steady: list[int] = field(default_factory=list)
+    """The runs whose paired comparison with the commit before saw no change."""
+    signals: list[Change] = field(default_factory=list)
+    """The changes as each looked at its own commit."""
+
+    @classmethod
+    def starting_at(cls, entry: Entry) -> "Line":
+        number, run, traits, point = entry
+        return cls(number, run.machine.fingerprint, run.branch, traits, traits.statistic, number, point)
+
+    def continues_with(self, entry: Entry) -> bool:
+        """Imported data names no machine, branch or workload, and is continued by the first run that does."""
+        _, run, traits, point = entry
+        if self.branch != run.branch and None not in (self.branch, run.branch):
+            return False
+        # A counter is worked out, so the runner has no part in it.
+        if not (same_machine(self.fingerprint, run.machine.fingerprint) or traits.gpu):
+            return False
+        if point.value is None or not self.values or (traits == self.traits and not self.restated):
+            return True
+        base = self.traits.result(self.values[-1]).replace(statistic=self.statistic)
+        if obstacle(traits.result(point.value, point.mean), base):
+            return False
+        older = [(self.statistic, False)] * (len(self.values) - self.restated)
+        newer = [(traits.statistic, point.mean is not None)] * (self.restated + 1)
+        return traits.statistic == self.statistic or shared_statistic(older + newer) == "mean"
+
+    def claim(self, entry: Entry) -> None:
+        """Make it the newest point, and learn what imported data did not say."""
+        self.last_run, run, traits, self.last = entry
+        self.last.line = self.id
+        self.branch = run.branch or self.branch
+        if run.machine.fingerprint != UNKNOWN_FINGERPRINT:
+            self.fingerprint = run.machine.fingerprint
+        if not self.values:
+            self.traits, self.statistic = traits, traits.statistic
+        elif self.last.value is None:
+            self.traits = replace(self.traits, muted=traits.muted)
+        elif traits.workload is None and self.traits.workload:
+            self.traits = replace(traits, workload=self.traits.workload)
+        else:
+            self.traits = traits
+
+    def commit_value(self, entries: Sequence[Entry]) -> float | None:
+        """The median of one commit's runs. Each of their points is told it."""
+        stated = (value_as(self.statistic, e.traits.statistic, e.point.value, e.point.mean) for e in entries)
+        values = [value for value in stated if value is not None]
+        if not values:
+            return None
+        # Halved, so that the sum of the middle two cannot overflow.
+        value = values[0] if len(values) == 1 else rounded(2 * median(one / 2 for one in values), 9)
+        for *_, point in entries:
+            point.shown = value if point.value not in (None, value) else None
+        return value
+
+    def append(self, entries: Sequence[Entry], value: float, previous: RunInfo | None) -> None:
+        """Add a commit, given its runs that have a value. `previous` is the line's run before it."""
+        number, run, traits, point = entries[-1]
+        judgement = point.judgement
+        settled = judgement and judgement.paired and judgement.verdict in (Verdict.SAME, Verdict.UNCHANGED)
+        if settled and previous and run.base == previous.sha:
+            self.steady.append(number)
+        self.signals += self._signals(entries, value)
+        self.restated += traits.statistic != self.statistic
+        self.runs.append(number)
+        self.values.append(value)
+
+    def keep_last(self, commits: int) -> None:
+        del self.runs[:-commits], self.values[:-commits]
+        self.restated = min(self.restated, len(self.values))
+        self.steady = [number for number in self.steady if number >= self.runs[0]]
+        self.signals = [signal for signal in self.signals if signal.run >= self.runs[0]]
+
+    def changes(self, steps: Sequence[Step]) -> list[Change]:
+        """The signals as later commits have settled them, and those of `steps` that no signal explains."""
+        found: list[Change] = []
+        returns = set()
+        for signal in self.signals:
+            if signal.basis is Basis.HISTORY and signal.run in returns:
+                continue
+            settled = self._settled(signal)
+            returns.add(settled.mended_by)
+            if settled.mended_by is None or settled.verdict is Verdict.SLOWER:
+                found.append(settled)
+        for step in steps:
+            found = self._with_step(step, found)
+        return found
+
+    def _signals(self, entries: Sequence[Entry], value: float) -> Iterator[Change]:
+        number, *_, point = entries[-1]
+        measured = self._measured_change(number, point, value)
+        if not (measured or any(entry.point.forecasts or entry.point.culprits for entry in entries)):
+            return
+        culprits = [culprit for entry in entries for culprit in entry.point.culprits or ()]
+        accepted = any(entry.run.accepted for entry in entries) or None
+        if timed := tuple(culprit for culprit in culprits if not culprit.gpu):
+            if not (measured and measured.rose):
+                measured = self._change(number, Basis.BISECTION, timed[0].ratio, None, value)
+            doubt = measured.unconfirmed and not any(culprit.certain for culprit in timed)
+            measured = replace(measured, culprits=timed, unconfirmed=doubt or None)
+        if measured:
+            yield replace(measured, accepted=accepted)
+        for gpu, forecast in {f.gpu: f for entry in entries for f in entry.point.forecasts or ()}.items():
+            yield replace(
+                self._change(number, Basis.FORECAST, forecast.ratio or 1, None, None),
+                low=forecast.low,
+                high=forecast.high,
+                accepted=accepted,
+                gpu=gpu,
+                causes=forecast.causes or None,
+                culprits=tuple(culprit for culprit in culprits if culprit.gpu == gpu) or None,
+            )
+
+    def _measured_change(self, number: int, point: Point, value: float) -> Change | None:
+        """The stored verdict, which is the comment's. Imported runs have none, but have an expected range."""
+        judgement, exact = point.judgement, self.traits.exact
+        moved = judgement if judgement and judgement.verdict in MOVED else None
+        outside = point.expected and not point.expected[1] <= value <= point.expected[2]
+        level = point.expected[0] if point.expected and outside else None
+        if moved and moved.paired:
+            paired = self._change(number, Basis.PAIRED, moved.ratio or 1, level, value)
+            return replace(paired, low=moved.low, high=moved.high)
+        if exact and self.values:
+            change = self._between(number, Basis.EXACT, self.values[-1], value)
+            return change if self._matters(change) and value != self.values[-1] else None
+        if moved:
+            old = level if moved.base is None else moved.base
+            ratio = moved.ratio or (float("inf") if moved.verdict is Verdict.SLOWER else 0)
+            change = self._change(number, Basis.HISTORY, ratio, old, value)
+        elif level is None or judgement or self.traits.better is Better.UNKNOWN:
+            return None
+        elif self._is_back(self.values[-1], level, value):
+            change = self._between(number, Basis.HISTORY, level, value)
+        else:
+            return None
+        # A count that has only ever been zero has no noise to blame.
+        certain = exact or (self.values and not any(self.values))
+        return replace(change, basis=Basis.EXACT) if certain else replace(change, unconfirmed=True)
+
+    def _settled(self, signal: Change) -> Change:
+        """A jump is confirmed if the next commits stay with it, and mended by the first that goes back."""
+        if signal.old is None or signal.new is None:
+            return signal
+        start = bisect_left(self.runs, signal.run) + 1
+        later = list(zip(self.runs, self.values, strict=True))[start : start + _CONFIRMING_COMMITS]
+        spoken_for = {other.run for other in self.signals if other.basis in _DECISIVE}
+        for number, value in later:
+            if number in spoken_for:
+                return replace(signal, unconfirmed=None)
+            if number not in self.steady and self._is_back(value, signal.old, signal.new):
+                return replace(signal, mended_by=number)
+        return replace(signal, unconfirmed=None) if len(later) == _CONFIRMING_COMMITS else signal
+
+    def _with_step(self, step: Step, known: list[Change]) -> list[Change]:
+        """A signal that lasted tells of the step. One that seemed to pass was only its first sign."""
+        number = self.runs[step.index]
+        change = self._between(number, Basis.STEP, step.before, step.after)
+        change = replace(change, previous=self.runs[step.index - 1])
+        echoes = [other for other in known if other.rose == change.rose and self._tells_of(step, other)]
+        if any(other.mended_by is None for other in echoes) or not self._matters(change):
+            return known
+        faint = [other for other in echoes if other.basis is Basis.HISTORY and other.size < 2 * change.size]
+        kept = [other for other in known if other not in faint]
+        return [*kept, replace(change, verdict=None) if number in self.steady else change]
+
+    def _tells_of(self, step: Step, signal: Change) -> bool:
+        """Noise can put a verdict a commit away from its change point, or later if against history."""
+        delay = bisect_left(self.runs, signal.run) - step.index
+        if signal.basis is Basis.HISTORY and signal.old is not None and 1 < delay <= _LONGEST_DELAY:
+            return self._is_back(signal.old, step.before, step.after)
+        return abs(delay) <= 1 and signal.basis not in (Basis.FORECAST, Basis.STEP)
+
+    def _matters(self, change: Change) -> bool:
+        return change.ratio is None or max(change.ratio, 1 / change.ratio) > 1 + self.traits.tolerance
+
+    @staticmethod
+    def _is_back(value: float, old: float, new: float) -> bool:
+        """Whether it is nearer to `old` than to `new`, or beyond it."""
+        middle = old / 2 + new / 2
+        return value < middle if new > old else value > middle
+
+    def _between(self, number: int, basis: Basis, old: float, new: float) -> Change:
+        better = Better.HIGHER if self.traits.better is Better.HIGHER else Better.LOWER
+        return self._change(number, basis, worse_ratio(new, old, better), old, new)
+
+    def _change(
+        self, number: int, basis: Basis, ratio: float, old: float | None, new: float | None
+    ) -> Change:
+        verdict = Verdict.SLOWER if ratio > 1 else Verdict.FASTER
+        return Change(
+            run=number,
+            line=self.id,
+            basis=basis,
+            rose=ratio > 1,
+            verdict=None if self.traits.better is Better.UNKNOWN else verdict,
+            ratio=rounded(storable(ratio), 9 if self.traits.exact else 6),
+            previous=self.runs[-1] if self.runs else None,
+            old=old,
+            new=new,
+        )

@@ -1,0 +1,1 @@
+kernelwatch.receive("kernelwatch/data/index.js",{"version":2,"streams":[{"id":"f055722acdeb","dormant":false,"suite":"Kernels","label":"gpu","digest":"8aaba3d14d00","pages":{"series":1,"retired":0,"cases":1},"runs":3,"measured":1767443415250,"failing":1,"slower":0,"retired":0}],"repository_url":"https://example.test/owner/kernels","max_items":null});
