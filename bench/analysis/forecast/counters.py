@@ -163,10 +163,8 @@ def _add_costs(
     l1, atomics = profile.l1, profile.atomics
     for kind in ("load", "store", "atomic"):
         if requests := counts.get(f"{kind}_requests"):
-            lines, sectors = counts[f"{kind}_lines"] / requests, counts[f"{kind}_sectors"] / requests
-            returned = counts.pop(f"{kind}_wanted_bytes") / requests / profile.line_bytes / 2
-            cycles = max(along(l1.by_lines, lines), along(l1.by_sectors, sectors), returned)
-            counts["l1_cycles"] += requests * cycles * (instruction.opcode != "tex")
+            passes = counts.pop(f"{kind}_passes", 0) * profile.cost.shared
+            counts["l1_cycles"] += max(passes, requests * along(l1.by_lines, counts[f"{kind}_lines"] / requests))
             counts[f"l2_{kind}_sectors"], counts[f"l2_{kind}_lines"] = (
                 counts.pop("l2_sectors"),
                 counts.pop("l2_lines"),

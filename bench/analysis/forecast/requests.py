@@ -56,3 +56,10 @@ def wavefronts(lanes: Integers, offsets: Integers, size: int, banks: int, warp: 
     together = bank_passes(lanes // (2 * phase), offsets, size, banks, pairs)
     shared = np.bincount(distinct(lanes // (2 * phase), offsets // size)[0], minlength=pairs) <= phase
     return np.where(shared, together, apart.reshape(-1, 2).sum(axis=1)).reshape(warps, -1).sum(axis=1)
+
+
+def tiled(offsets: Integers, pitch: int) -> Integers:
+    """Where an image's bytes lie on the card: in tiles of 64 bytes by 8 rows, so that a line is a patch."""
+    y, x = np.divmod(offsets, pitch)
+    tile = y // 8 * -(-pitch // 64) + x // 64
+    return tile << 9 | (x & 32) << 3 | (y & 6) << 5 | (x & 16) << 1 | (y & 1) << 4 | x & 15

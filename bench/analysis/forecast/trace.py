@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from bench.analysis.emulator.batch import Access, Launch, Mask, Observer
 from bench.analysis.emulator.execution import OverBudget
+from bench.analysis.emulator.images import Image
 from bench.analysis.emulator.memory import Region
 from bench.analysis.forecast.instructions import neighbours
-from bench.analysis.forecast.requests import WORD, Integers, distinct, run_lengths, starts, wavefronts
+from bench.analysis.forecast.requests import WORD, Integers, distinct, run_lengths, starts, tiled, wavefronts
 from bench.analysis.profile import Profile
 from bench.analysis.ptx.flow import Block
 from bench.analysis.ptx.syntax import Instruction
@@ -69,6 +70,7 @@ class Recorder(Observer):
         self._active: Mask | None = None
         self._lanes = np.zeros(0, np.uint8)
         self._neighbours: dict[Instruction, set[int]] = {}
+        self._images = {one.region: one for one in launch.arguments if isinstance(one, Image)}
         self._patterns: dict[Instruction, tuple[Access, Counts]] = {}
 
     def mark(self) -> int:
@@ -97,7 +99,7 @@ class Recorder(Observer):
         event = self._event()
         if space == "shared":
             counts = self._shared_atomic(access) if access.kind == "atomic" else self._shared(access)
-        elif "const" in (space, access.instruction.space):
+        elif space == "const":  # A `__constant` argument is a buffer like any other.
             counts = self._constant(access)
         elif space == "local":
             counts = self._private(access)
@@ -116,6 +118,8 @@ class Recorder(Observer):
     def _global(self, access: Access, event: int) -> Counts:
         sector, per_line = self._profile.sector_bytes, self._profile.line_bytes // self._profile.sector_bytes
         owners, trace = access.lanes // self._warp, self.trace
+        if image := self._images.get(access.region):
+            access = access._replace(offsets=tiled(access.offsets, image.size[0] * access.size))
         warps, sectors, lanes = distinct(owners, access.offsets // sector)
         requests, lines = starts(warps), starts(warps << 40 | sectors // per_line)
         in_line = run_lengths(lines, len(warps))
@@ -134,8 +138,11 @@ class Recorder(Observer):
             "sectors": self._sum(warps),
             "lines": self._sum(warps[lines]),
             "bytes": float(self._weights[warps] @ used),
-            "wanted_bytes": float(self._weights[warps] @ lanes) * access.size,
         }
+        if image:
+            counts["texel_words"] = counts["requests"] * max(1, access.size / WORD)
+        else:
+            counts["passes"] = self._banked(access)["shared_wavefronts"]
         if access.kind == "atomic":
             warps, words, lanes = distinct(owners, access.offsets // access.size)
             groups = (warps // self._launch.warps).astype(np.int32)
@@ -158,9 +165,14 @@ class Recorder(Observer):
         size = self._vector_size(access)
         if not size:
             return {"merged": self._weights @ (self._lanes > 0)}
+        return self._banked(access._replace(size=size))
+
+    def _banked(self, access: Access) -> Counts:
+        """The first-level cache has the banks of shared memory."""
+        size = access.size
         # Moving all lanes by the same number of words leaves their conflicts as they are.
         last, counts = self._patterns.get(access.instruction, (None, {}))
-        access = access._replace(offsets=access.offsets - access.offsets[0] // size * size, size=size)
+        access = access._replace(offsets=access.offsets - access.offsets[0] // size * size)
         if (
             last
             and last.lanes is access.lanes
