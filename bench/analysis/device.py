@@ -4,7 +4,7 @@ import math
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from types import SimpleNamespace
@@ -112,6 +112,8 @@ class EmulatedDevice(Device):
         """The commands so far that may have changed each buffer."""
         self.filled: list[int] = []
         """The bytes of each fill that counts towards the case's time."""
+        self.reports: dict[str, str] = {}
+        """What the assembler said of each CUDA kernel that was launched, by its symbol."""
         self.budget = Budget(COMPLETION_STEPS)
         self._profile = profile
         self._tree = tree
@@ -127,9 +129,8 @@ class EmulatedDevice(Device):
             return self._opencl
         if not self._profile.architecture.startswith("sm_"):
             raise CannotEmulate(f"CUDA kernels don't run on the {self._profile.device}")
-        program = _CudaProgram(
-            code, kernels, self._profile.architecture.replace("sm_", "compute_"), self._scratch
-        )
+        reporting = replace(code, options=(*code.options, "-Xptxas=-v", "-no-cache"))
+        program = _CudaProgram(reporting, kernels, self._profile.architecture, self._scratch)
         program.device = self
         return program
 
@@ -148,6 +149,8 @@ class EmulatedDevice(Device):
         return memory
 
     def launch(self, kernel: Kernel, arguments: Sequence[Argument], grid: Grid) -> Duration:
+        if not self._opencl:
+            self.reports[kernel.handle[1]] = kernel.handle[0].log
         ptx, symbol = (
             (self._opencl.ptx, kernel.name) if self._opencl else (kernel.handle[0].ptx, kernel.handle[1])
         )

@@ -137,3 +137,17 @@ def test_images_are_sampled_filtered_and_written(tmp_path):
           linear: {sampler: linear}
           out: {like: in}"""
     outputs_agree(tmp_path, source, benchmark, rtol=1e-5)
+
+
+def test_vectors_wider_than_the_card_moves_at_once(tmp_path):
+    source = """
+        kernel void k(global float8 *a, global double4 *d) {
+            int i = get_global_id(0);
+            a[i] = a[i].s76543210 + a[i + 64];
+            d[i] = d[i].wzyx * 2;
+        }"""
+    benchmark = """
+        kernel: k
+        global: 64
+        args: {a: {shape: 128, init: uniform}, d: {shape: 64, init: uniform}}"""
+    outputs_agree(tmp_path, source, benchmark)

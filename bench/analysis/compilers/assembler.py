@@ -37,6 +37,7 @@ def require_assembler() -> None:
 
 @cache
 def assemble(ptx: str, kernel: str, architecture: str, most_registers: int | None = None) -> Usage:
+    """It assembles for linking, which can take a few registers more or fewer than a whole program does."""
     from cuda.bindings import nvjitlink
 
     options = [f"-arch={architecture}", "-verbose", "-no-cache", f"-Xptxas=--entry={kernel}", "-Xptxas=-v"]
@@ -56,7 +57,12 @@ def assemble(ptx: str, kernel: str, architecture: str, most_registers: int | Non
         raise Fault(f"NVIDIA's assembler refuses the kernel:\n{said}") from None
     finally:
         nvjitlink.destroy(handle)
-    report = log.decode(errors="replace").partition(f"Function properties for {kernel}\n")[2]
+    return read_usage(log.decode(errors="replace"), kernel)
+
+
+def read_usage(log: str, kernel: str) -> Usage:
+    """From what the assembler prints with `-v`."""
+    report = log.partition(f"Function properties for {kernel}\n")[2]
 
     def figure(unit: str) -> int:
         found = re.search(rf"(\d+) {unit}", report.partition("Function properties for")[0])

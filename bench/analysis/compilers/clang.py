@@ -1,4 +1,4 @@
-"""OpenCL C to PTX, with the clang that PoCL brings, set up to decide as NVIDIA's own compiler does."""
+"""OpenCL C to PTX: the clang that PoCL brings reads it, and NVIDIA's optimiser does the rest."""
 
 import os
 import re
@@ -7,12 +7,12 @@ import subprocess
 import tempfile
 from collections.abc import Sequence
 from functools import cache, cached_property
-from importlib import metadata
 from pathlib import Path
 from shutil import which
 
 from bench.analysis.compilers.builtins import library
 from bench.analysis.compilers.mangling import CType
+from bench.analysis.compilers.nvvm import optimise
 from bench.backends.kernel.device import Kernel, Kind, Parameter, Program
 from bench.errors import UnavailableError
 from bench.measure.protocol import Fault
@@ -23,9 +23,9 @@ _OLDEST_CLANG, _NEWEST_CLANG = 14, 30
 _LOG_CHARACTERS = 4000
 _TARGET = "-x cl -cl-std=CL1.2 -target nvptx64-nvidia-nvcl -march=sm_80 -O3 -w -ffp-contract=fast"
 _FEATURES = "-Xclang -target-feature -Xclang +ptx70 -fno-crash-diagnostics -Wno-error=implicit-int"
-# NVIDIA's compiler inlines every function, and OpenCL lets it approximate division and square roots.
-_BACK_END = "-mllvm -inline-threshold=100000 -gline-directives-only -fdebug-compilation-dir=."
-_APPROXIMATE = "-mllvm -nvptx-prec-divf32=1 -mllvm -nvptx-prec-sqrtf32=0"
+_UNOPTIMISED = "-emit-llvm -Xclang -disable-llvm-passes"
+_LINES = "-gline-directives-only -fdebug-compilation-dir=."
+_FLUSHING = {"-cl-denorms-are-zero", "-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations"}
 _PREDEFINED = (
     "-D__OPENCL_VERSION__=300",
     "-D__IMAGE_SUPPORT__=1",
@@ -59,18 +59,6 @@ def find_clang() -> str:
     )
 
 
-def find_libdevice() -> str:
-    try:
-        return str(
-            metadata.distribution("nvidia-nvvm").locate_file("nvidia/cu13/nvvm/libdevice/libdevice.10.bc")
-        )
-    except metadata.PackageNotFoundError:
-        raise UnavailableError(
-            "OpenCL kernels are analysed with NVIDIA's libdevice. "
-            "Install it: `pip install 'nvidia-nvvm==13.0.*'`."
-        ) from None
-
-
 def _clang(text: str, options: Sequence[str]) -> bytes:
     command = [find_clang(), *_TARGET.split(), *_FEATURES.split(), *_PREDEFINED, *options, "-o", "-", "-"]
     done = subprocess.run(command, input=(_SILENT + text).encode(), capture_output=True)
@@ -83,7 +71,7 @@ def _clang(text: str, options: Sequence[str]) -> bytes:
 
 @cache
 def _bitcode(source: str) -> bytes:
-    return _clang(source, ["-c", "-emit-llvm"])
+    return _clang(source, ["-c", "-fwrapv", *_UNOPTIMISED.split()])
 
 
 class ClangProgram(Program):
@@ -104,19 +92,16 @@ class ClangProgram(Program):
             for zeroext, lanes, scalar, symbol in _DECLARED.findall(self._ir)
             if symbol.startswith("_Z")
         }
-        exact = "-cl-fp32-correctly-rounded-divide-sqrt" in self._options
         with tempfile.TemporaryDirectory() as folder:
             builtins = Path(folder, "builtins.bc")
             builtins.write_bytes(_bitcode(library(needed)))
-            linked = [
-                word
-                for file in (builtins, find_libdevice())
-                for word in ("-Xclang", "-mlink-builtin-bitcode", "-Xclang", str(file))
-            ]
-            tuning = [*_BACK_END.split(), *([] if exact else _APPROXIMATE.split())]
-            ptx = _clang(self.code.text, [*self._options, *tuning, *linked, "-S"]).decode(errors="replace")
-        # These labels are for debuggers, and some land in the middle of a call.
-        return re.sub(r"^\$?L_*tmp\d+:$", "", ptx, flags=re.MULTILINE)
+            linked = ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", str(builtins)]
+            ir = self._front_end(self.code.text, *linked, *_LINES.split())
+        return optimise(
+            ir,
+            exact="-cl-fp32-correctly-rounded-divide-sqrt" in self._options,
+            flush_to_zero=not _FLUSHING.isdisjoint(self._options),
+        )
 
     @cached_property
     def kernel_names(self) -> dict[str, Kernel]:
@@ -149,15 +134,8 @@ class ClangProgram(Program):
                 self._probes[name] = meaning, int(re.findall(r"@kernelwatch_size = .* i64 (\d+)", ir)[0])
         return self._probes[name]
 
-    def _front_end(self, text: str) -> str:
-        options = [
-            *self._options,
-            "-cl-kernel-arg-info",
-            "-S",
-            "-emit-llvm",
-            "-Xclang",
-            "-disable-llvm-passes",
-        ]
+    def _front_end(self, text: str, *more: str) -> str:
+        options = [*self._options, *more, "-cl-kernel-arg-info", "-S", *_UNOPTIMISED.split()]
         return _clang(text, options).decode(errors="replace")
 
 

@@ -164,7 +164,9 @@ def _add_costs(
     for kind in ("load", "store", "atomic"):
         if requests := counts.get(f"{kind}_requests"):
             passes = counts.pop(f"{kind}_passes", 0) * profile.cost.shared
-            counts["l1_cycles"] += max(passes, requests * along(l1.by_lines, counts[f"{kind}_lines"] / requests))
+            counts["l1_cycles"] += max(
+                passes, requests * along(l1.by_lines, counts[f"{kind}_lines"] / requests)
+            )
             counts[f"l2_{kind}_sectors"], counts[f"l2_{kind}_lines"] = (
                 counts.pop("l2_sectors"),
                 counts.pop("l2_lines"),

@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from functools import cache
 from pathlib import Path
 
-from bench.analysis.compilers.assembler import assemble
+from bench.analysis.compilers.assembler import Usage, assemble, read_usage
 from bench.analysis.device import EmulatedDevice
 from bench.analysis.emulator.batch import Launch
 from bench.analysis.emulator.execution import Budget
@@ -28,7 +28,7 @@ BUDGET_STEPS = 4e6
 """The work that all samples of one side may take together: about 20 s."""
 
 _MOST_REGISTERS = re.compile(r"maxrregcount[= ](\d+)")
-_STAND_IN_ARCHITECTURE = "sm_80"
+_PROXY_ARCHITECTURE = "sm_80"
 """Whose assembler counts the registers for a card of another maker."""
 
 
@@ -69,17 +69,8 @@ class Counting:
         if key in self._launches:
             return
         profile = self._profile
-        architecture = (
-            profile.architecture if profile.architecture.startswith("sm_") else _STAND_IN_ARCHITECTURE
-        )
-        asked = _MOST_REGISTERS.search(" ".join(self.plan.code.options))
-        usage = assemble(module.text, launch.kernel.name, architecture, int(asked[1]) if asked else None)
+        usage = self._usage(launch, module)
         room = occupancy(launch, usage, profile)
-        if not room.groups and room.limit == "registers" and not self.plan.code.is_cuda:
-            # The driver's own compiler may need fewer than ours, so this is no reason to refuse.
-            most = profile.limits.registers // launch.width // 8 * 8
-            usage = assemble(module.text, launch.kernel.name, architecture, most)
-            room = occupancy(launch, usage, profile)
         if not room.groups:
             raise CannotEmulate(
                 f"the launch would fail: a work-group needs more {room.limit} than the card has"
@@ -88,6 +79,19 @@ class Counting:
         steps = SAMPLE_STEPS / (1 + len(self._launches))
         sample = take_sample(launch, profile, room.groups * profile.multiprocessors, self._budget, steps)
         self._launches[key] = count_launch(launch, sample, usage, room, profile)
+
+    def _usage(self, launch: Launch, module: Module) -> Usage:
+        name, profile = launch.kernel.name, self._profile
+        if self.plan.code.is_cuda:
+            return read_usage(self.device.reports[name], name)
+        target = profile.architecture if profile.architecture.startswith("sm_") else _PROXY_ARCHITECTURE
+        asked = _MOST_REGISTERS.search(" ".join(self.plan.code.options))
+        usage = assemble(module.text, name, target, int(asked[1]) if asked else None)
+        room = occupancy(launch, usage, profile)
+        if room.groups or room.limit != "registers":
+            return usage
+        # The driver's own compiler may need fewer than ours, so this is no reason to refuse.
+        return assemble(module.text, name, target, profile.limits.registers // launch.width // 8 * 8)
 
     def _identity(self, launch: Launch) -> Hashable:
         """Equal for launches that are sure to do the same. Buffers that don't steer may have been swapped."""

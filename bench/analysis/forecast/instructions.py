@@ -110,7 +110,8 @@ def neighbours(block: Block) -> dict[Instruction, set[int]]:
     families: dict[object, list[Instruction]] = {}
     epoch: Counter[object] = Counter()
     for instruction in block.instructions:
-        if instruction.opcode in ("ld", "st") and instruction.space == "shared" and instruction.address:
+        is_plain = instruction.opcode in ("ld", "st") and "volatile" not in instruction.modifiers
+        if is_plain and instruction.space == "shared" and instruction.address:
             base, other = instruction.address.base, "st" if instruction.opcode == "ld" else "ld"
             key = instruction.opcode, instruction.modifiers, base, epoch[base], epoch[other], epoch["bar"]
             families.setdefault(key, []).append(instruction)

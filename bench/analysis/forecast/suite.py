@@ -6,7 +6,8 @@ from collections.abc import Container
 from dataclasses import dataclass
 
 from bench.analysis.compilers.assembler import require_assembler
-from bench.analysis.compilers.clang import find_clang, find_libdevice
+from bench.analysis.compilers.clang import find_clang
+from bench.analysis.compilers.nvvm import require_nvvm
 from bench.analysis.device import device_facts
 from bench.analysis.forecast.counters import CaseCounts
 from bench.analysis.forecast.counting import Counting
@@ -111,7 +112,7 @@ def forecast_session(
             require_assembler()
         if not all(head.benchmark(case).is_cuda for case, _ in pairs):
             find_clang()
-            find_libdevice()
+            require_nvvm()
         for done, (case, base) in enumerate(pairs):
             if time.monotonic() > deadline:
                 forecasts.append(_without_counts(case, profile, Verdict.INCOMPARABLE, _OUT_OF_TIME))

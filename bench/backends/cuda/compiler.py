@@ -31,6 +31,7 @@ class Compiled:
     """Empty for a virtual architecture."""
     lowered: dict[str, str]
     """The symbol of each name that was asked for and exists."""
+    log: str
 
 
 def compile_code(code: Code, names: Sequence[str], architecture: str, *, debug: bool = False) -> Compiled:
@@ -89,7 +90,10 @@ def _results(program: Any, names: Sequence[str], code: Code) -> Compiled:
         for whole in (Path.cwd() / name, os.path.normpath(Path.cwd() / name)):
             ptx = ptx.replace(f' "{whole}"', f' "{name}"')
     lowered = {name: nvrtc.nvrtcGetLoweredName(program, name.encode())[1].decode() for name in names}
-    return Compiled(ptx, _bytes(program, nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN), lowered)
+    cubin = _bytes(program, nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN)
+    return Compiled(
+        ptx, cubin, lowered, _text(program, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog)
+    )
 
 
 def _bytes(program: Any, get_size: Callable[..., Any], get: Callable[..., Any]) -> bytes:
