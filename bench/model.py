@@ -409,3 +409,9 @@ class Run(Record, frozen=True, kw_only=True):
     @property
     def failed(self) -> bool:
         return any(result.status.failed for result in self.results)
+
+    @property
+    def untimed(self) -> bool:
+        """It has forecasts, findings or culprits, and no value. So it is no baseline, and lacks no result."""
+        analysed = self.forecasts or self.findings or self.culprits
+        return bool(analysed) and all(result.value is None for result in self.results)

@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
@@ -42,11 +42,21 @@ class Folder:
         return sorted(entry.name for entry in place.iterdir()) if place.is_dir() else []
 
     def write(self, path: str, content: bytes) -> None:
-        target = self.root / path
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".{target.name}.{os.getpid()}.draft")
-        draft.write_bytes(content)
-        draft.replace(target)
+        self.write_all({path: content})
+
+    def write_all(self, contents: Mapping[str, bytes]) -> None:
+        """No file takes its place until all are written, so a full disk changes none."""
+        targets = [self.root / path for path in contents]
+        drafts = [target.with_name(f".{target.name}.{os.getpid()}.draft") for target in targets]
+        try:
+            for draft, content in zip(drafts, contents.values(), strict=True):
+                draft.parent.mkdir(parents=True, exist_ok=True)
+                draft.write_bytes(content)
+            for draft, target in zip(drafts, targets, strict=True):
+                draft.replace(target)
+        finally:
+            for draft in filter(Path.exists, drafts):
+                draft.unlink()
 
     def remove(self, path: str) -> None:
         (self.root / path).unlink(missing_ok=True)

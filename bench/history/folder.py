@@ -4,6 +4,8 @@ import logging
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from filelock import FileLock
+
 from bench.git.publishing import blob_id
 from bench.history.draft import Derive, Draft
 from bench.history.files import Folder, Staged
@@ -15,14 +17,16 @@ from bench.model import Run
 
 log = logging.getLogger(__name__)
 
+_LOCK = ".lock"
+
 
 class HistoryFolder:
     """A missing folder is an empty history. Only `publish` and `remove` write, and may raise OSError."""
 
     def __init__(self, path: Path, publishing: Publishing | None = None) -> None:
         self._publishing = publishing or Publishing()
-        self._files = _StagedFolder(Folder(path))
-        self._draft = Draft(self._files)
+        self._folder = Folder(path)
+        self._open()
         if self.data_js_fault:
             log.warning("Leaving data.js as it is, and its points out: %s", self.data_js_fault)
 
@@ -38,8 +42,13 @@ class HistoryFolder:
         self, runs: Sequence[Run], derive: Derive, originals: Sequence[tuple[str, bytes]] = ()
     ) -> list[Run]:
         """Store the runs, and the harness's files by name and content. Gives the runs that were new."""
-        added = self._draft.add(runs, originals, derive, self._publishing)
-        self._files.save()
+        self._folder.root.mkdir(parents=True, exist_ok=True)
+        # Jobs may share the folder. Their runs never collide, but the charts and data.js would.
+        with FileLock(self._folder.root / _LOCK):
+            if self._folder.read([MANIFEST]) != self._manifest_when_opened:
+                self._open()
+            added = self._draft.add(runs, originals, derive, self._publishing)
+            self._files.save()
         return added
 
     def remove(self, selection: Selection, derive: Derive, *, dry_run: bool = False) -> Removal:
@@ -47,6 +56,11 @@ class HistoryFolder:
         if not dry_run:
             self._files.save()
         return removal
+
+    def _open(self) -> None:
+        self._manifest_when_opened = self._folder.read([MANIFEST])
+        self._files = _StagedFolder(self._folder)
+        self._draft = Draft(self._files)
 
 
 class _StagedFolder(Staged):
@@ -77,8 +91,8 @@ class _StagedFolder(Staged):
 
     def save(self) -> None:
         # If this is cut short, the runs are safe, and the manifest claims nothing that is not there.
-        for path in sorted(self.contents, key=lambda path: (path == MANIFEST, not path.startswith(RUNS))):
-            self._folder.write(path, self.contents[path])
+        order = sorted(self.contents, key=lambda path: (path == MANIFEST, not path.startswith(RUNS)))
+        self._folder.write_all({path: self.contents[path] for path in order})
         for path in self._removed:
             self._folder.remove(path)
 

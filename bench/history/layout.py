@@ -24,9 +24,11 @@ PRIMARY_FOLDERS = (RUNS, ORIGINALS, ARCHIVE, REMOVED)
 """Those that cannot be rebuilt."""
 
 ABSENT = "none"
+_UNTIMED = "untimed"
 _ENTRY = re.compile(
     rf"{RUNS}/(?P<stream>[^/]+)/\d{{4}}-\d\d/(?P<time>\d{{8}}T\d{{12}})-(?P<commit>\w+)-(?P<fingerprint>\w+)"
-    r"-(?P<branch>\w+)-(?P<id>[0-9a-f]{32})(?:-\d+of(?P<shards>[1-9]\d*))?\.json\.gz"
+    r"-(?P<branch>\w+)-(?P<id>[0-9a-f]{32})(?:-\d+of(?P<shards>[1-9]\d*))?"
+    rf"(?P<untimed>-{_UNTIMED})?\.json\.gz"
 )
 
 
@@ -40,6 +42,7 @@ class Entry(NamedTuple):
     fingerprint: str
     branch: str
     shards: int
+    timed: bool
     path: str
 
     @property
@@ -51,17 +54,8 @@ class Entry(NamedTuple):
     def parse(cls, path: str) -> Self | None:
         if not (match := _ENTRY.fullmatch(path)):
             return None
-        time, run_id, stream, commit = match.group("time", "id", "stream", "commit")
-        return cls(
-            time,
-            run_id,
-            stream,
-            commit,
-            match["fingerprint"],
-            match["branch"],
-            int(match["shards"] or 1),
-            path,
-        )
+        keys = match.group("time", "id", "stream", "commit", "fingerprint", "branch")
+        return cls._make((*keys, int(match["shards"] or 1), not match["untimed"], path))
 
 
 def in_groups(entries: Iterable[Entry], runs: int) -> Iterator[list[Entry]]:
@@ -91,6 +85,8 @@ def run_path(run: Run) -> str:
     ]
     if run.shard:
         keys.append(f"{run.shard.index}of{run.shard.total}")
+    if run.untimed:
+        keys.append(_UNTIMED)
     return f"{RUNS}/{readable_key(run.suite, run.testbed.label)}/{_month(run)}/{'-'.join(keys)}.json.gz"
 
 

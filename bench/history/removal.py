@@ -38,7 +38,7 @@ class Selection:
 
     def series_in(self, run: Run) -> set[tuple[str, str]]:
         rule, keys = self._rule, [result.key for result in run.results]
-        keys += [(forecast.name, TIME) for forecast in run.forecasts]
+        keys += [(one.name, TIME) for each in (run.forecasts, run.findings, run.culprits) for one in each]
         return {key for key in keys if rule.select(*key, None) is not None}
 
     @property

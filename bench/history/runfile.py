@@ -90,7 +90,7 @@ def decode(content: bytes, origin: str) -> Run:
 def without_series(content: bytes, keys: Set[tuple[str, str]]) -> bytes:
     """A run file less these series. Fields that a later release has added stay."""
     stored = msgspec.json.decode(content)
-    for section in ("results", "comparisons", "forecasts"):
+    for section in ("results", "comparisons", "forecasts", "findings", "culprits"):
         if entries := stored["run"].get(section):
             entries[:] = [
                 entry for entry in entries if (entry["name"], entry.get("metric", TIME)) not in keys

@@ -25,6 +25,7 @@ from bench.history.runfile import (
     without_series,
 )
 from bench.model import UNKNOWN_FINGERPRINT, Run, Testbed
+from bench.stats.verdict import serves_as_baseline
 
 log = logging.getLogger(__name__)
 _FILES_PER_READ = 250
@@ -53,12 +54,10 @@ class History:
                 added.append(storable(run))
                 write_packed(self.files, entry.path, encode(added[-1]))
                 self._entries[run.id] = entry
-                if self._indexed and len(run.results) * entry.shards >= FEWEST_RESULTS:
-                    large.add((entry.stream, entry.fingerprint))
-        for machine in large:
-            self.index.update(
-                sorted(e for e in self._entries.values() if (e.stream, e.fingerprint) == machine)
-            )
+                if self._indexed and entry.timed and len(run.results) * entry.shards >= FEWEST_RESULTS:
+                    large.add((run.suite, run.testbed.label, entry.fingerprint))
+        for suite, label, fingerprint in large:
+            self.index.update([e for e in self._stream(suite, label) if e.fingerprint == fingerprint])
         if added:
             self.update_manifest()
         return added
@@ -112,7 +111,9 @@ class History:
 
         `ancestors` are commits, nearest first. Without them, the newest runs of `branch` serve.
         """
-        entries = [e for e in self._stream(suite, testbed.label) if _comparable(e, testbed)]
+        entries = [
+            e for e in self._stream(suite, testbed.label) if serves_as_baseline(e.fingerprint, testbed)
+        ]
         if ancestors is not None:
             entries = _unplaced(entries, ancestors) + _by_ancestry(entries, ancestors)
         elif branch:
@@ -127,7 +128,7 @@ class History:
     def only_other_hardware(self, suite: str, testbed: Testbed) -> bool:
         """Whether the suite has runs under this label, and none that this machine can be held against."""
         entries = self._stream(suite, testbed.label)
-        return bool(entries) and not any(_comparable(entry, testbed) for entry in entries)
+        return bool(entries) and not any(serves_as_baseline(e.fingerprint, testbed) for e in entries)
 
     def load(self, entries: Sequence[Entry]) -> Iterator[Run]:
         """The runs of these entries. A damaged file is skipped, and left as it is."""
@@ -172,12 +173,9 @@ class History:
         }
 
     def _stream(self, suite: str, label: str) -> list[Entry]:
+        """The runs that can be a baseline."""
         stream = readable_key(suite, label)
-        return sorted(entry for entry in self._entries.values() if entry.stream == stream)
-
-
-def _comparable(entry: Entry, testbed: Testbed) -> bool:
-    return entry.fingerprint in (testbed.fingerprint, UNKNOWN_FINGERPRINT)
+        return sorted(entry for entry in self._entries.values() if entry.stream == stream and entry.timed)
 
 
 def _unplaced(entries: list[Entry], ancestors: Sequence[str]) -> list[Entry]:

@@ -7,7 +7,7 @@ from bench.model import UNKNOWN_FINGERPRINT, Baseline, Better, Comparison, Metho
 from bench.stats.expectation import Expectation, expect
 from bench.stats.ratios import same_band, storable, worse_ratio
 from bench.stats.series import Series, like_series, removed_from
-from bench.stats.verdict import Evidence, Interval, judge, may_compare, unjudged
+from bench.stats.verdict import Evidence, Interval, judge, serves_as_baseline, unjudged
 from bench.stats.window import Summary, Window
 
 _CONTEXT = ("history_value", "trend", "history_of_means", "drift")
@@ -34,7 +34,7 @@ def shards_against_history(
     """Like `against_history`, for runs that share a window: it is sorted into series only once."""
     windows: dict[tuple[str, ...], Window] = {}
     for run in runs:
-        usable = [old for old in stored if may_compare(run.testbed, old.run.testbed)]
+        usable = [old for old in stored if serves_as_baseline(old.run.testbed.fingerprint, run.testbed)]
         elsewhere = other_hardware or len(usable) < len(stored)
         usable = _without_itself(run, usable) if repeated else _without_own_commit(run, usable)
         if (ids := tuple(old.run.id for old in usable)) not in windows:

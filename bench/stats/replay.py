@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from bench.limits import MAX_ANCESTORS
-from bench.model import UNKNOWN_FINGERPRINT, Method, Run
+from bench.model import Method, Run
 from bench.stats.alerts import Thresholds, raise_alerts
 from bench.stats.expectation import WINDOW
 from bench.stats.history import shards_against_history
+from bench.stats.verdict import serves_as_baseline
 from bench.stats.window import Summary, Traits
 
 
@@ -18,8 +19,8 @@ def replay(runs: Iterable[Run], thresholds: Thresholds) -> Iterator[Run]:
     for run in runs:
         lineage = lineages[run.suite, run.testbed.label]
         lineage.place(run)
-        machines = (run.testbed.fingerprint, UNKNOWN_FINGERPRINT)
-        nearest = (old for old in lineage.ancestors(run) if old.run.testbed.fingerprint in machines)
+        earlier = lineage.ancestors(run)
+        nearest = (old for old in earlier if serves_as_baseline(old.run.testbed.fingerprint, run.testbed))
         window = list(islice(nearest, WINDOW * (run.shard.total if run.shard else 1)))[::-1]
         paired = tuple(comparison for comparison in run.comparisons if comparison.method is Method.PAIRED)
         other_hardware = any(lineage.ancestors(run))
@@ -27,7 +28,8 @@ def replay(runs: Iterable[Run], thresholds: Thresholds) -> Iterator[Run]:
             [run.replace(comparisons=paired)], window, other_hardware=other_hardware, repeated=False
         )
         yield raise_alerts(judged, thresholds)
-        lineage.add(run)
+        if not run.untimed:
+            lineage.add(run)
 
 
 def _key(run: Run) -> str:

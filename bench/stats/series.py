@@ -69,7 +69,7 @@ def value_as(wanted: str, statistic: str, value: float | None, mean: float | Non
 
 def removed_from(run: Run, earlier: Iterable[_Earlier]) -> list[_Earlier]:
     """Those of `earlier` that the run no longer has. A part of a suite cannot tell."""
-    if run.partial or run.shard:
+    if run.partial or run.shard or run.untimed:
         return []
     present = {(name, result.metric) for result in run.results for name in (result.name, result.renamed_from)}
     present.update(run.ignored)

@@ -83,6 +83,11 @@ def same_machine(one: str, other: str) -> bool:
     return one == other or UNKNOWN_FINGERPRINT in (one, other)
 
 
+def serves_as_baseline(fingerprint: str, testbed: Testbed) -> bool:
+    """A baseline pools many runs. An unknown machine's takes in no known ones, for they might differ."""
+    return fingerprint in (testbed.fingerprint, UNKNOWN_FINGERPRINT)
+
+
 def same_workload(one: str | None, other: str | None) -> bool:
     """No verdict crosses two known workloads."""
     return one == other or one is None or other is None

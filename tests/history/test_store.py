@@ -8,11 +8,14 @@ from hypothesis import strategies as st
 
 from bench import model
 from bench.history import packing
+from bench.history.baseline import compare_with_history
 from bench.history.files import Folder, Memory
 from bench.history.layout import commit_key, run_path
 from bench.history.runfile import NewerFormatError
 from bench.history.store import History
 from bench.model import Better, Commit, Comparison, Method, Result, Run, Shard, Status, Verdict
+from bench.stats.alerts import Thresholds
+from bench.stats.replay import replay
 from tests.support.stored_runs import START, run_at, sha
 
 UNKNOWN = model.Testbed()
@@ -200,3 +203,20 @@ def test_forecasts_findings_and_culprits_are_stored_whole():
     culprit = model.Culprit(name="k", commit=sha(1), ratio=1.05, subject="Unroll", pull_request=7)
     run = run_at(1, series=0, forecasts=(forecast,), findings=(finding,), culprits=(culprit,), accepted=True)
     assert list(history_of(run).runs()) == [run]
+
+
+def test_a_run_that_timed_nothing_is_no_baseline_and_raises_no_alert():
+    def forecast_at(number):
+        counts = {"sectors": 10.0**number}
+        forecast = model.Forecast(name="k", gpu="h100", verdict=Verdict.SLOWER, ratio=10, counters=counts)
+        return run_at(number, series=0, forecasts=(forecast,))
+
+    history = history_of(run_at(0, 2), *map(forecast_at, range(1, 5)))
+    ancestors = [sha(number) for number in range(5, -1, -1)]
+    timed, untimed = compare_with_history(history, [run_at(5), forecast_at(5)], ancestors)
+    assert (timed.baseline.commit.sha, timed.baseline.runs) == (sha(0), 1)
+    assert [one.verdict for one in timed.comparisons] == ["unclear", "removed"]
+    assert untimed.comparisons == ()
+    assert history.newest_stored(timed.suite, "", ancestors) == sha(0)
+    replayed = list(replay(history.runs(), Thresholds(fail_on_alert=True)))
+    assert [run.comparisons for run in replayed[1:]] == [()] * 4
