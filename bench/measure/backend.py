@@ -16,6 +16,7 @@ from bench.measure.job import Job
 from bench.measure.protocol import DeviceInfo, Role, Round, SetStage, Unpaired, ignore_stage
 from bench.model import Result, Testbed
 from bench.processes import Launcher
+from bench.stats.paired import TRIMMED_SHARE
 from bench.suite.cases import Case, Side
 from bench.suite.schema import Benchmark
 
@@ -44,6 +45,11 @@ class Defaults:
     """In one round."""
     process_per_sample: bool = False
     """Each sample is a process of its own: it counts alone, and a round needs no warm-up."""
+
+    @property
+    def trim(self) -> float:
+        """A burst of load can cover one side's whole process, and so spoil a round's median."""
+        return TRIMMED_SHARE if self.process_per_sample else 0.0
 
 
 @dataclass(frozen=True)

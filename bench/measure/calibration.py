@@ -69,7 +69,7 @@ def _cases(runs: list[Run], job: Job) -> list[Sensitivity]:
         defaults = backend_class(backend_of(declared)).defaults if declared else Defaults()
         budget = job.budget or (declared and declared.budget) or defaults.paired_budget
         rounds = affordable_rounds(defaults, budget, (result.metric == TIME and result.value) or 0)
-        visible = smallest_visible(noise, result.tolerance, len(series), rounds)
+        visible = smallest_visible(noise, result.tolerance, len(series), rounds, defaults.trim)
         counts = verdicts.count(Verdict.SLOWER), verdicts.count(Verdict.SAME)
         cases.append(Sensitivity(*key, *counts, statistics.stdev(map(math.log, noise)), visible))
     return cases

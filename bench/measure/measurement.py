@@ -11,7 +11,7 @@ from bench.measure.labels import Labels
 from bench.measure.protocol import Failure, Measured, Role, Round, Unpaired
 from bench.measure.series import Series
 from bench.model import TIME, Better, Comparison, Method, Result, Status, Verdict
-from bench.stats.paired import CONFIRMING_ROUNDS, LOOKS, TRIMMED_SHARE, PairedTest, round_ratio
+from bench.stats.paired import CONFIRMING_ROUNDS, LOOKS, PairedTest, round_ratio
 from bench.stats.ratios import worse_ratio
 from bench.stats.verdict import obstacle, unjudged
 from bench.suite.cases import Case
@@ -24,6 +24,8 @@ _FEWEST_RUNS, _MOST_RUNS = 5, 30
 """For an unpaired case whose every sample is a process."""
 _MOST_REPEATS = 2
 """Of a round that was disturbed."""
+_LEAST_SECONDS_FOR_SAME = 5.0
+"""Pairs that `same` still lacks are taken up to this, or up to twice the budget."""
 
 
 class Measurement:
@@ -84,7 +86,8 @@ class Measurement:
             # A result that a harness has stopped giving would wait for ever.
             in_time = self.rounds < LOOKS[-1] + CONFIRMING_ROUNDS
             tests = (test for key, test in self._tests.items() if key not in self._need_no_rounds)
-            return in_time and any(test.needs_round for test in tests)
+            patient = self._spent < max(2 * self._budget, _LEAST_SECONDS_FOR_SAME)
+            return in_time and any(test.needs_round or (patient and test.short_of_pairs) for test in tests)
         if self.base == Unpaired(Verdict.UNCHANGED) and not self._time_unchanged:
             return False
         given = self._benchmark.precision
@@ -129,8 +132,6 @@ class Measurement:
             self._weigh(measured.results["head"], measured.results["base"])
 
     def _weigh(self, head: list[Result], base: list[Result]) -> None:
-        # A spell of load can cover one side's whole process, and so spoil a round's median.
-        trim = TRIMMED_SHARE if self._defaults.process_per_sample else 0.0
         by_key = {result.key: result for result in base}
         if self.rounds == 1:
             self._labels.find_renamed(head, base, self.cases["base"])
@@ -139,7 +140,7 @@ class Measurement:
             if not theirs or not _is_judged(labelled) or _obstacle(ours, theirs):
                 continue
             if ours.key not in self._tests:
-                self._tests[ours.key] = PairedTest(labelled.tolerance, self._family, trim=trim)
+                self._tests[ours.key] = PairedTest(labelled.tolerance, self._family, trim=self._defaults.trim)
             ratio = round_ratio(ours.samples, theirs.samples, labelled.better)
             mean_ratio = worse_ratio(_mean(ours), _mean(theirs), labelled.better)
             self._tests[ours.key].add(ratio, mean_ratio, len(ours.samples))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from bench.model import Better, Comparison, Method, Result, Run, Verdict
+from bench.model import Better, Comparison, MeanChange, Method, Result, Run, Verdict
 from bench.stats.ratios import storable, worse_ratio
 from bench.stats.series import removed_from
 from bench.stats.trimmed import Estimate, trimmed_mean
@@ -14,8 +14,10 @@ from bench.stats.verdict import (
     judge,
     like_values,
     may_compare,
+    mean_change,
     obstacle,
     unjudged,
+    with_mean,
 )
 
 _INTERVAL_TAIL = 0.025
@@ -79,6 +81,7 @@ def _compare(result: Result, base: Result, risk: float) -> Comparison:
         comparison = judge(result, Method.FILES, Evidence(ratio))
     elif alike and min(len(result.samples), len(base.samples)) > 1:
         comparison = judge(result, Method.FILES, _evidence(result, base, ratio, risk))
+        comparison = with_mean(comparison, _mean_change(result, base, risk))
     else:
         reason = "no samples to tell a change from noise" + ("" if alike else "; means compared")
         comparison = judge(result, Method.FILES, Evidence(ratio)).replace(reason=reason)
@@ -106,10 +109,29 @@ def _change(result: Result, base: Result, *, logarithmic: bool) -> Estimate:
         _trimmed([math.log(value) if logarithmic else value / size for value in side.samples])
         for side in (result, base)
     )
+    return _worsening(head, old, result.better)
+
+
+def _mean_change(result: Result, base: Result, risk: float) -> MeanChange | None:
+    if min(*result.samples, *base.samples) <= 0:
+        return None
+    change = _worsening(_log_of_mean(result.samples), _log_of_mean(base.samples), result.better)
+    interval, alarm_interval = map(change.ratio_interval, (_INTERVAL_TAIL, risk))
+    return mean_change(Evidence(change.ratio, interval, alarm_interval), result.tolerance)
+
+
+def _log_of_mean(samples: Sequence[float]) -> Estimate:
+    size = max(samples)
+    mean = trimmed_mean([value / size for value in samples])
+    return Estimate(math.log(mean.centre) + math.log(size), mean.error / mean.centre, mean.freedom)
+
+
+def _worsening(head: Estimate, old: Estimate, better: Better) -> Estimate:
+    """Welch's estimate of the difference."""
     error = math.hypot(head.error, old.error)
     share = (head.error / error) ** 2 if error else 0.5
     freedom = 1 / (share**2 / head.freedom + (1 - share) ** 2 / old.freedom)
-    worse_by = head.centre - old.centre if result.better is Better.LOWER else old.centre - head.centre
+    worse_by = head.centre - old.centre if better is Better.LOWER else old.centre - head.centre
     return Estimate(worse_by, error, freedom)
 
 

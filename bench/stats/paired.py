@@ -10,7 +10,7 @@ from statistics import NormalDist, fmean, median
 from bench.model import Better, Comparison, MeanChange, Method, Result, Verdict
 from bench.stats.ratios import same_band, storable, worse_ratio
 from bench.stats.trimmed import Estimate, trimmed_mean
-from bench.stats.verdict import FALSE_ALARM_RATE, Evidence, Interval, decide, judge
+from bench.stats.verdict import FALSE_ALARM_RATE, Evidence, Interval, decide, judge, mean_change, with_mean
 
 LOOKS = (4, 6, 8, 11, 15, 20, 27, 36)
 """When the evidence is weighed: each time a third more rounds. The budget's end is one more look."""
@@ -19,7 +19,7 @@ INTERVAL_TAIL = 0.006
 CONFIRMING_ROUNDS = 3
 """With the first look's they make seven: symmetric noise of any shape puts all above 1 once in 128 times."""
 TRIMMED_SHARE = 0.4
-"""For rounds that a spell of load can spoil. Less misses +10% under load, and more misses +2% in quiet."""
+"""For rounds that a burst of load can spoil. Less misses +10% under load, and more misses +2% in quiet."""
 
 # A change that doubles one run in four leaves the typical time alone. It may pass for `same` 5% of the time:
 # a third of that because no slow run was drawn, and the rest because the mean's interval fell short.
@@ -98,6 +98,11 @@ class PairedTest:
         return bool(likely) and self.rounds < 2 * self._budget_ended_at
 
     @property
+    def short_of_pairs(self) -> bool:
+        """It looks the same, but a change to only some of the runs may not have been drawn yet."""
+        return self._pairs < _PAIRS_FOR_SAME and self.verdict is Verdict.SAME
+
+    @property
     def verdict(self) -> Verdict:
         verdict = decide(self._evidence, self._tolerance)
         return Verdict.UNCLEAR if verdict is Verdict.SAME and self._mean_in_doubt else verdict
@@ -106,13 +111,14 @@ class PairedTest:
         comparison = judge(result, Method.PAIRED, self._evidence)
         if self._meets_zero or result.exact:
             return comparison
-        if (mean := self._mean_change) and mean.verdict is not comparison.verdict:
-            comparison = comparison.replace(mean=mean)
+        comparison = with_mean(comparison, self._mean_change)
         if comparison.verdict is not self.verdict:
-            ratio = math.exp(self._mean.centre)
-            doubt = f"the mean is {mean.verdict}" if mean else "the mean may have changed"
-            reason = f"the typical run is the same, but {doubt} (ratio {ratio:.2f})"
+            ratio = self._mean.ratio
+            reason = f"the typical run is the same, but the mean may have changed (ratio {ratio:.2f})"
             comparison = comparison.replace(verdict=self.verdict, reason=reason)
+        elif self.short_of_pairs:
+            reason = f"from {self._pairs} pairs of runs, which could miss a slowdown of one run in four"
+            comparison = comparison.replace(reason=reason)
         return comparison.replace(ratios=tuple(self._ratios))
 
     def _look(self) -> None:
@@ -137,7 +143,7 @@ class PairedTest:
             ratio = next(ratio for ratio in self._ratios if not storable(ratio))
             always = set(self._ratios) == {ratio} and not self.confirming
             return Evidence(ratio, None, Interval(ratio, ratio) if always else None)
-        ratio = math.exp(self._typical.centre)
+        ratio = self._typical.ratio
         if self.rounds < 2:
             return Evidence(ratio)
         alarm_tail = FALSE_ALARM_RATE / self.family / (len(LOOKS) + 1)
@@ -147,7 +153,7 @@ class PairedTest:
     @property
     def _confirmed(self) -> bool:
         """The rounds since the alarm show half the change on their own, and all rounds still agree."""
-        if self._suspected is None or self.confirming:
+        if self._suspected is None or self.confirming or self._meets_zero:
             return False
         verdict, since = self._suspected
         sign = 1 if verdict is Verdict.SLOWER else -1
@@ -163,14 +169,9 @@ class PairedTest:
     @property
     def _mean_change(self) -> MeanChange | None:
         """Weighed once, at the end, with a false-alarm rate of its own."""
-        ratio = math.exp(self._mean.centre)
-        interval, alarm_interval = map(
-            self._mean.ratio_interval, (INTERVAL_TAIL, FALSE_ALARM_RATE / self.family)
-        )
-        verdict = decide(Evidence(ratio, None, alarm_interval), same_band(self._tolerance))
-        if verdict is Verdict.UNCLEAR:
-            return None
-        return MeanChange(verdict=verdict, ratio=ratio, low=interval.low, high=interval.high)
+        tails = INTERVAL_TAIL, FALSE_ALARM_RATE / self.family
+        interval, alarm_interval = map(self._mean.ratio_interval, tails)
+        return mean_change(Evidence(self._mean.ratio, interval, alarm_interval), self._tolerance)
 
     @property
     def _mean_in_doubt(self) -> bool:

@@ -5,6 +5,7 @@ import math
 from bench.model import Better
 
 _SAME_TOLERANCES = 3
+"""Part of what `same` means, not an estimate: a change of more than this many tolerances is ruled out."""
 
 
 def worse_ratio(value: float, base: float, better: Better) -> float:

@@ -20,12 +20,14 @@ def binomial_interval(hits: int, trials: int) -> tuple[float, float]:
     return low, high
 
 
-def smallest_visible(noise: Sequence[float], tolerance: float, family: int, rounds: int) -> float | None:
+def smallest_visible(
+    noise: Sequence[float], tolerance: float, family: int, rounds: int, trim: float = 0.0
+) -> float | None:
     """The least slowdown that would be found, were it added to these rounds' ratios of identical code."""
     generator = random.Random(0)
 
     def found(change: float) -> bool:
-        test = PairedTest(tolerance, family)
+        test = PairedTest(tolerance, family, trim=trim)
         while test.needs_round:
             test.add(generator.choice(noise) * (1 + change))
             if test.rounds == rounds:

@@ -20,14 +20,14 @@ class Estimate(NamedTuple):
         """The distance from the truth that `centre` passes, on one side, with this probability."""
         return _student(self.freedom, tail) * self.error
 
-    def ratio_interval(self, tail: float) -> Interval:
+    @property
+    def ratio(self) -> float:
         """For an estimate of a ratio's logarithm."""
+        return _exp(self.centre)
+
+    def ratio_interval(self, tail: float) -> Interval:
         reach = self.reach(tail)
-        low, high = (
-            max(-_LARGEST_EXPONENT, min(end, _LARGEST_EXPONENT))
-            for end in (self.centre - reach, self.centre + reach)
-        )
-        return Interval(math.exp(low), math.exp(high))
+        return Interval(_exp(self.centre - reach), _exp(self.centre + reach))
 
 
 def trimmed_mean(values: Sequence[float], cut: int = 0) -> Estimate:
@@ -39,6 +39,10 @@ def trimmed_mean(values: Sequence[float], cut: int = 0) -> Estimate:
     middle = fmean(winsorised)
     squares = math.fsum((value - middle) ** 2 for value in winsorised) if kept[0] < kept[-1] else 0.0
     return Estimate(fmean(kept), math.sqrt(squares / len(kept) / (len(kept) - 1)), len(kept) - 1)
+
+
+def _exp(exponent: float) -> float:
+    return math.exp(max(-_LARGEST_EXPONENT, min(exponent, _LARGEST_EXPONENT)))
 
 
 @cache

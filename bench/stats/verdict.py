@@ -2,8 +2,17 @@
 
 from typing import NamedTuple
 
-from bench.model import UNKNOWN_FINGERPRINT, WORKLOAD_CHANGED, Comparison, Method, Result, Testbed, Verdict
-from bench.stats.ratios import is_same, storable
+from bench.model import (
+    UNKNOWN_FINGERPRINT,
+    WORKLOAD_CHANGED,
+    Comparison,
+    MeanChange,
+    Method,
+    Result,
+    Testbed,
+    Verdict,
+)
+from bench.stats.ratios import is_same, same_band, storable
 
 FALSE_ALARM_RATE = 0.01
 """The most that a whole suite of unchanged cases risks of any `slower`."""
@@ -67,6 +76,25 @@ def judge(result: Result, method: Method, evidence: Evidence) -> Comparison:
         reason=reason,
         likely=likely,
     )
+
+
+def mean_change(evidence: Evidence, tolerance: float) -> MeanChange | None:
+    """A mean is noisier than a typical value, so it counts only beyond all that `same` allows."""
+    verdict = decide(evidence._replace(interval=None), same_band(tolerance))
+    if verdict is Verdict.UNCLEAR or not evidence.interval:
+        return None
+    low, high = evidence.interval
+    return MeanChange(verdict=verdict, ratio=evidence.ratio, low=low, high=high)
+
+
+def with_mean(comparison: Comparison, mean: MeanChange | None) -> Comparison:
+    """A mean that moved otherwise than the typical value is a finding of its own, and rules out `same`."""
+    if not mean or mean.verdict is comparison.verdict:
+        return comparison
+    if comparison.verdict is Verdict.SAME:
+        reason = f"the typical run is the same, but the mean is {mean.verdict} (ratio {mean.ratio:.2f})"
+        comparison = comparison.replace(verdict=Verdict.UNCLEAR, reason=reason)
+    return comparison.replace(mean=mean)
 
 
 def unjudged(result: Result, method: Method, verdict: Verdict, reason: str | None = None) -> Comparison:

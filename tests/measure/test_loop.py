@@ -82,6 +82,12 @@ def test_verdict_ratio_and_interval_come_from_the_same_rounds(measure):
     assert memory.verdict is not Verdict.SLOWER
 
 
+def test_a_small_budget_does_not_pass_a_rare_slowdown_as_the_same(measure):
+    [case] = measure(lambda trial: {"time": 2.0 if trial.number in (5, 6) else 1.0}, budget=1e-9)
+    [comparison] = case.comparisons()
+    assert comparison.verdict is Verdict.UNCLEAR
+
+
 def test_a_disturbed_round_is_repeated_and_noted_only_if_that_persists(measure):
     attempts = iter(range(99))
 

@@ -44,6 +44,13 @@ def test_samples_decide_and_a_ratio_above_one_is_worse(factor, unit, verdict, ra
     assert found.low < found.ratio < found.high
 
 
+@pytest.mark.parametrize(("unit", "slow"), [("s", 2.0), ("ops/s", 0.1)])
+def test_a_changed_tail_is_reported_as_a_change_of_the_mean(unit, slow):
+    [found] = compare([measured(*QUIET * 40, unit=unit)], [measured(*QUIET * 34, *[slow] * 30, unit=unit)])
+    assert (found.verdict, found.ratio) == ("unclear", pytest.approx(1, abs=0.001))
+    assert (found.mean.verdict, found.mean.ratio) == ("slower", pytest.approx(1.15, abs=0.01))
+
+
 def test_a_change_within_the_noise_is_unclear():
     [found] = compare([measured(1.0, 1.4, 0.7)], [measured(1.1, 0.8, 1.5)])
     assert found.verdict == "unclear"

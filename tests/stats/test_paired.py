@@ -5,10 +5,13 @@ import math
 import random
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from bench.model import Result, Verdict
+from bench.model import Method, Result, Verdict
 from bench.stats.paired import TRIMMED_SHARE, PairedTest, round_ratio
 from bench.stats.sensitivity import binomial_interval, smallest_visible
+from bench.stats.verdict import Evidence, Interval, judge
 
 NOISES = {
     "normal": lambda rng, _: rng.gauss(0, 1),
@@ -30,8 +33,8 @@ def decide(rng, noise, size, true_ratio, family=8, rounds=20):
 @pytest.mark.parametrize("noise", NOISES)
 def test_a_suite_of_unchanged_cases_seldom_raises_any_alarm_however_noisy(noise):
     rng = random.Random(1)
-    suites = [[decide(rng, noise, 0.08, 1).verdict for _ in range(8)] for _ in range(200)]
-    assert sum(Verdict.SLOWER in verdicts for verdicts in suites) <= 2
+    suites = [[decide(rng, noise, 0.08, 1).verdict for _ in range(8)] for _ in range(100)]
+    assert sum(Verdict.SLOWER in verdicts for verdicts in suites) <= 1
 
 
 @pytest.mark.parametrize("noise", NOISES)
@@ -105,9 +108,11 @@ def runs(share, factor, seed):
     return lambda: rng.lognormvariate(0, 0.01) * (factor if rng.random() < share else 1)
 
 
-def test_spells_of_load_neither_hide_nor_make_a_change():
+def test_bursts_of_load_neither_hide_nor_make_a_change():
     run = runs(0.08, 2.2, seed=6)
-    assert sum(one.verdict is Verdict.SAME for one in program_verdicts(run, run)) >= 80
+    unchanged = [one.verdict for one in program_verdicts(run, run)]
+    assert unchanged.count(Verdict.SLOWER) + unchanged.count(Verdict.FASTER) <= 2
+    assert unchanged.count(Verdict.SAME) > 50
     assert sum(one.verdict is Verdict.SLOWER for one in program_verdicts(lambda: 1.1 * run(), run)) >= 95
 
 
@@ -118,6 +123,35 @@ def test_a_change_that_doubles_one_run_in_four_is_reported_as_one_of_the_mean(pa
     means = [one.mean for one in found if one.mean]
     assert len(means) >= 50
     assert all(mean.verdict is Verdict.SLOWER and mean.low < mean.ratio < mean.high for mean in means)
+
+
+def test_the_same_from_few_runs_says_what_it_could_miss():
+    test = PairedTest(0.01)
+    for _ in range(4):
+        test.add(1, pairs=1)
+    found = test.conclude(Result(name="case", value=1.0))
+    assert (found.verdict, found.reason[:20]) == (Verdict.SAME, "from 4 pairs of runs")
+
+
+@given(
+    st.lists(st.sampled_from([0, math.inf, 1, 1.1, 2, 1e-300, 1e300]), min_size=1, max_size=40),
+    st.sampled_from([0, TRIMMED_SHARE]),
+)
+def test_any_rounds_give_a_ratio_within_its_interval(ratios, trim):
+    test = PairedTest(0.01, trim=trim)
+    for ratio in ratios:
+        test.add(ratio)
+    found = test.conclude(Result(name="case", value=1.0))
+    assert found.low is None or found.low <= found.ratio <= found.high
+
+
+@pytest.mark.parametrize(
+    ("lowest", "verdict", "likely"), [(1.2, Verdict.SLOWER, None), (0.8, Verdict.UNCLEAR, Verdict.SLOWER)]
+)
+def test_a_wide_interval_far_above_one_is_a_slowdown_or_a_likely_one(lowest, verdict, likely):
+    evidence = Evidence(3.7, Interval(1.9, 7.4), Interval(lowest, 17), confirmed=False)
+    found = judge(Result(name="case", value=1.0), Method.PAIRED, evidence)
+    assert (found.verdict, found.likely) == (verdict, likely)
 
 
 def test_a_likely_change_gets_rounds_beyond_the_budget():
