@@ -18,7 +18,7 @@ from bench.cli.output import finish, output_options, rules_option, take_files, t
     "--time-limit",
     type=click.FloatRange(0, min_open=True),
     metavar="SECONDS",
-    help="Begin no comparison after this long, and report the commits that are left.",
+    help="Stop after about this long, and report the commits that are left.",
 )
 @rules_option
 @output_options

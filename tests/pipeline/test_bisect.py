@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from bench.errors import InputError, UnavailableError
+from bench.errors import InputError
 from bench.git.checkout import Checkout
 from bench.measure.job import Job
 from bench.pipeline.bisect import bisect
@@ -65,6 +65,29 @@ def test_no_slowdown_and_ends_that_make_no_range_are_said(tmp_path):
         find(tmp_path, second, bad=first)
 
 
+def test_a_good_commit_that_does_not_build_is_an_error_with_its_cause(tmp_path):
+    good = commit(tmp_path, SUITE | costing(10) | {"broken": "yes"})
+    commit(tmp_path, {"broken": ""})
+    with pytest.raises(InputError, match=r"cannot be compared with .* the build ended with exit status 1"):
+        find(tmp_path, good)
+
+
+def test_a_case_that_is_younger_than_its_regression_is_followed_back(tmp_path):
+    other = {"kernelwatch.yml": json.dumps({"benchmarks": {"other": {"command": "true"}}})}
+    good = commit(tmp_path, other | costing(10))
+    culprit = commit(tmp_path, costing(20))
+    commit(tmp_path, SUITE)
+    assert [(one.commit, one.certain) for one in find(tmp_path, good).culprits] == [(culprit, True)]
+
+
+def test_without_time_the_range_is_named_and_no_commit_is_certain(tmp_path):
+    good = commit(tmp_path, SUITE | costing(10))
+    commit(tmp_path, costing(20))
+    commit(tmp_path)
+    [found] = find(tmp_path, good, seconds=0).culprits
+    assert (found.certain, found.reason[:31]) == (False, "time ran out with the 2 commits")
+
+
 def test_a_forecast_finds_the_commit_that_spoils_a_gpus_reads(tmp_path):
     suite = """
     benchmarks:
@@ -76,8 +99,5 @@ def test_a_forecast_finds_the_commit_that_spoils_a_gpus_reads(tmp_path):
     good = commit(tmp_path, {"kernelwatch.yml": suite, "copy.cl": kernel % "get_global_id(0)"})
     culprit = commit(tmp_path, {"copy.cl": kernel % "get_local_id(0) * 1024 + get_group_id(0)"})
     commit(tmp_path)
-    try:
-        [found] = find(tmp_path, good, gpu="h100").culprits
-    except UnavailableError as missing:
-        pytest.skip(str(missing))
+    [found] = find(tmp_path, good, gpu="h100").culprits
     assert (found.commit, found.gpu, found.certain) == (culprit, "h100", True)

@@ -71,6 +71,11 @@ def test_a_gradual_change_blames_no_commit():
     assert (found.gradual, found.good, found.bad) == (True, "0", "64")
 
 
+def test_a_commit_that_its_parent_clears_is_not_named():
+    histories = [History(dict.fromkeys(range(1, 65), 1.0006), noise=0.01, seed=seed) for seed in range(50)]
+    assert sum(found.gradual for history in histories for found in history.search()) >= 48
+
+
 def test_another_results_culprit_is_tried_first():
     history = History({23: 1.05})
     assert (named(history.search(suspects=["23"])), len(history.efforts)) == ([(23, True)], 1)

@@ -1,9 +1,10 @@
 """Compares any two commits, each in a temporary copy, by measuring or by forecast."""
 
 import logging
+import math
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from contextlib import chdir
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,7 +16,8 @@ from bench.model import Commit, Comparison, Forecast, Run, Verdict
 from bench.pipeline.bisect.search import Effort, OutOfTime, Step
 from bench.stats.paired import LOOKS
 
-THOROUGH_FACTOR = 4
+_THOROUGH_FACTOR = 4
+"""Halves the interval."""
 
 _log = logging.getLogger(__name__)
 
@@ -32,12 +34,15 @@ class Subject:
     """None for a forecast."""
 
     def step_in(self, runs: list[Run]) -> Step | None:
-        for run in runs:
-            rows: list[Comparison | Forecast] = [one for one in run.comparisons if one.metric == self.metric]
-            for row in (rows if self.metric else run.forecasts) if run.testbed.id == self.testbed else ():
-                if row.name == self.name:
-                    return _step(row)
-        return None
+        steps = (_step(row) for run in runs for subject, row in verdicts(run) if subject == self)
+        return next(filter(None, steps), None)
+
+
+def verdicts(run: Run) -> Iterator[tuple[Subject, Comparison | Forecast]]:
+    for forecast in run.forecasts:
+        yield Subject(run.testbed.id, forecast.name, None), forecast
+    for comparison in run.comparisons:
+        yield Subject(run.testbed.id, *comparison.key), comparison
 
 
 @dataclass
@@ -47,10 +52,12 @@ class Comparer:
     checkout: Checkout
     scratch: Path
     examine: Examine
-    deadline: float = float("inf")
+    deadline: float = math.inf
     bench_on: Path | None = None
+    out_of_time: bool = False
     _commits: dict[str, Commit] = field(default_factory=dict)
-    _runs: dict[tuple[str, str, Effort, str], list[Run]] = field(default_factory=dict)
+    _known: dict[tuple[str, str, Effort], list[Run]] = field(default_factory=dict)
+    _last_took: float = 0.0
 
     def tree(self, sha: str) -> Path:
         folder = self.scratch / sha
@@ -59,43 +66,47 @@ class Comparer:
             self.job.launcher.hand_over(folder)
         return folder
 
-    def runs(self, base: str, head: str, job: Job) -> list[Run]:
+    def runs(self, base: str, head: str, effort: Effort, name: str | None = None) -> list[Run]:
+        """Of the case that gives the result of this name, or else of all the job's cases."""
+        started = time.monotonic()
+        # The first is always made. A later one is not begun where the one before it would no longer fit.
+        if self._last_took and started + self._last_took > self.deadline:
+            self.out_of_time = True
+            raise OutOfTime
+        job = replace(
+            self.job,
+            peak=False,
+            compiler_cache=self.scratch,
+            most_rounds=LOOKS[0] if effort is Effort.QUICK else None,
+            budget_factor=_THOROUGH_FACTOR if effort is Effort.THOROUGH else 1,
+        )
         trees = self.tree(head), self.tree(base)
         pairing = Pairing(*trees, self._commits[base], self.bench_on, checkout=self.checkout.root)
         with chdir(pairing.head):
-            runs = self.examine(replace(job, peak=False, compiler_cache=self.scratch), pairing)
+            runs = self.examine(only(job, [name]) if name else job, pairing)
+        self._last_took = time.monotonic() - started
         return [run.replace(commit=self._commits[head]) for run in runs]
 
     def step(self, subject: Subject, base: str, head: str, effort: Effort) -> Step | None:
         effort = effort if subject.metric else Effort.FULL  # A forecast comes out the same every time.
-        key = base, head, effort, subject.name
-        if key not in self._runs:
-            if time.monotonic() > self.deadline:
-                raise OutOfTime
-            job = replace(
-                self.job,
-                filter=case_pattern([subject.name]),
-                shard=None,
-                most_rounds=LOOKS[0] if effort is Effort.QUICK else None,
-                budget_factor=THOROUGH_FACTOR if effort is Effort.THOROUGH else 1,
-            )
-            try:
-                self._runs[key] = self.runs(base, head, job)
-            except InputError as error:
-                _log.info("%.7s has no usable suite: %s", head, error)
-                self._runs[key] = []
-            step = subject.step_in(self._runs[key])
-            outcome = (
-                f"{step.ratio:.3f} times {base:.7}" if step else "cannot be measured, and is stepped over"
-            )
-            _log.info("%s at %.7s: %s", subject.name, head, outcome)
-        return subject.step_in(self._runs[key])
+        # One run of a harness gives the steps of all its benchmarks.
+        known = self._known.setdefault((base, head, effort), [])
+        if step := subject.step_in(known):
+            return step
+        try:
+            known += self.runs(base, head, effort, subject.name)
+        except InputError as error:
+            _log.info("%.7s has no usable suite: %s", head, error)
+        step = subject.step_in(known)
+        outcome = f"{step.ratio:.3f} times {base:.7}" if step else "cannot be measured, and is stepped over"
+        _log.info("%s at %.7s: %s", subject.name, head, outcome)
+        return step
 
 
-def case_pattern(names: list[str]) -> str:
-    """A filter for the cases that give these results. A harness's are named CASE/BENCHMARK."""
-    ends = ((name, end.start()) for name in names for end in re.finditer("/|$", name))
-    return "^(?:" + "|".join(dict.fromkeys(re.escape(name[:end]) for name, end in ends)) + ")$"
+def only(job: Job, names: Collection[str]) -> Job:
+    """The job for the cases that give these results. A harness's are named CASE/BENCHMARK."""
+    cases = (name[: end.start()] for name in names for end in re.finditer("/|$", name))
+    return replace(job, filter=f"^(?:{'|'.join(map(re.escape, dict.fromkeys(cases)))})$", shard=None)
 
 
 def _step(row: Comparison | Forecast) -> Step | None:

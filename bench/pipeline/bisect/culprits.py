@@ -1,8 +1,10 @@
 """A whole bisection: compare its two ends, and seek the culprits of each result that is slower."""
 
+import math
 import re
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,9 +13,9 @@ from bench.errors import InputError
 from bench.git.checkout import Checkout
 from bench.measure.job import Job
 from bench.measure.session import compare_suite
-from bench.model import DEFAULT_TOLERANCE, Culprit, Run, Verdict
+from bench.model import DEFAULT_TOLERANCE, TIME, WORKLOAD_CHANGED, Comparison, Culprit, Forecast, Run, Verdict
 from bench.pipeline.bisect.commits import CommitGraph
-from bench.pipeline.bisect.comparer import THOROUGH_FACTOR, Comparer, Examine, Subject, case_pattern
+from bench.pipeline.bisect.comparer import Comparer, Examine, Subject, only, verdicts
 from bench.pipeline.bisect.search import Effort, Found, OutOfTime, Search, Step
 from bench.suite.load import BUILTIN
 
@@ -32,32 +34,20 @@ def bisect(
 ) -> list[Run]:
     """The bad commit's runs against the good one, with their culprits and notes.
 
-    `names` are the results to look at. No comparison begins after `seconds`. With `gpu`, a profile's
-    name or file, the forecast decides and nothing is timed.
+    `names` are the results to look at. No comparison but the first begins that would end after `seconds`.
+    With `gpu`, a profile's name or file, the forecast decides and nothing is timed.
     """
-    deadline = time.monotonic() + (float("inf") if seconds is None else seconds)
+    deadline = time.monotonic() + (math.inf if seconds is None else seconds)
     examine = _forecaster(gpu) if gpu else compare_suite
     good, bad = checkout.commit(good).sha, checkout.commit(bad).sha
     if good == bad:
         raise InputError(f"the good and the bad commit are the same, {good:.7}")
     graph = CommitGraph(checkout, good, bad)
     job = replace(job, suite=_within(checkout, job.suite))
-    if names:
-        job = replace(job, filter=case_pattern(list(names)), shard=None)
     with job.launcher.scratch() as scratch:
-        comparer = Comparer(job, checkout, scratch, examine, deadline)
-        # A suite that is younger than the regression serves all commits.
-        if not (comparer.tree(bad) / job.suite).is_file():
-            comparer.bench_on = checkout.root
-        elif not (comparer.tree(good) / job.suite).is_file():
-            comparer.bench_on = comparer.tree(bad)
-        runs = comparer.runs(good, bad, job)
-        if any(row.verdict is Verdict.UNCLEAR for run in runs for row in run.comparisons) and not _slower(
-            runs
-        ):
-            runs = comparer.runs(good, bad, replace(job, budget_factor=THOROUGH_FACTOR))
-        bisection = _Bisection(comparer, graph)
-        return [bisection.explain(job.rules.apply(run), names) for run in runs]
+        comparer = Comparer(only(job, names) if names else job, checkout, scratch, examine, deadline)
+        bisection = _Bisection(comparer, graph, names)
+        return [bisection.explain(run) for run in bisection.compare_ends()]
 
 
 def _forecaster(gpu: str) -> Examine:
@@ -66,10 +56,6 @@ def _forecaster(gpu: str) -> Examine:
 
     profile = load_profile(gpu)
     return lambda job, pairing: [forecast_suite(job, pairing, profile)]
-
-
-def _slower(runs: list[Run]) -> bool:
-    return any(row.verdict is Verdict.SLOWER for run in runs for row in run.comparisons)
 
 
 def _within(checkout: Checkout, suite: str) -> str:
@@ -83,49 +69,84 @@ def _within(checkout: Checkout, suite: str) -> str:
 
 
 class _Bisection:
-    def __init__(self, comparer: Comparer, graph: CommitGraph) -> None:
+    def __init__(self, comparer: Comparer, graph: CommitGraph, names: Collection[str] | None) -> None:
         self._comparer = comparer
         self._graph = graph
+        self._names = names
+        self._good, self._bad = graph.line[0], graph.line[-1]
         self._suspects: list[str] = []
 
-    def explain(self, run: Run, names: Collection[str] | None) -> Run:
+    def compare_ends(self) -> list[Run]:
+        """Where the good commit lacks a case, or gives it other work, a later suite serves all commits."""
+        comparer = self._comparer
+        if not (comparer.tree(self._bad) / comparer.job.suite).is_file():
+            comparer.bench_on = comparer.checkout.root
+        elif not (comparer.tree(self._good) / comparer.job.suite).is_file():
+            comparer.bench_on = comparer.tree(self._bad)
+        runs = self._ends(Effort.FULL)
+        with suppress(OutOfTime):
+            if not comparer.bench_on and self._hidden_by(_other_suite, runs):
+                comparer.bench_on = comparer.tree(self._bad)
+                runs = self._ends(Effort.FULL)
+            if self._hidden_by(_noise, runs):
+                runs = self._ends(Effort.THOROUGH)
+        rows = [row for run in runs for _, row in self._verdicts(run)]
+        if rows and all(row.verdict is Verdict.INCOMPARABLE for row in rows) and not runs[0].failed:
+            ends = f"{self._bad:.7} cannot be compared with {self._good:.7}"
+            raise InputError(f"{ends}: {rows[0].name}: {rows[0].reason}")
+        return runs
+
+    def explain(self, run: Run) -> Run:
         culprits, notes = [], []
         gpus = {forecast.name: forecast.gpu for forecast in run.forecasts}
-        tolerances = {result.name: result.tolerance for result in run.results}
-        subjects = [subject for subject in _subjects(run) if not names or subject.name in names]
-        for subject in subjects:
+        tolerances = {result.key: result.tolerance for result in run.results}
+        for subject in (subjects := self._slower(run)):
             if not (whole := subject.step_in([run])):
-                notes.append(
-                    f"{subject.name} is worse, but its change from or to zero has no ratio to follow."
-                )
+                notes.append(f"{subject.name} is worse, but a change from or to zero has no ratio to follow.")
                 continue
-            for found, merge in self._find(subject, whole, tolerances.get(subject.name, DEFAULT_TOLERANCE)):
+            tolerance = tolerances.get((subject.name, subject.metric or TIME), DEFAULT_TOLERANCE)
+            for found, merge in self._find(subject, whole, tolerance):
                 if found.gradual:
                     notes.append(_gradual(subject, found))
                 else:
                     culprits.append(self._culprit(subject, found, merge).replace(gpu=gpus.get(subject.name)))
+        if self._comparer.out_of_time:
+            notes.append("The bisection ran out of time, so other commits may be to blame too.")
         if not subjects:
-            line = self._graph.line
-            notes.append(f"Nothing was found to be slower at {line[-1]:.7} than at {line[0]:.7}.")
+            notes.append(f"Nothing was found to be slower at {self._bad:.7} than at {self._good:.7}.")
         return run.replace(culprits=tuple(culprits), notes=(*run.notes, *notes))
+
+    def _ends(self, effort: Effort) -> list[Run]:
+        return list(map(self._comparer.job.rules.apply, self._comparer.runs(self._good, self._bad, effort)))
+
+    def _verdicts(self, run: Run) -> list[tuple[Subject, Comparison | Forecast]]:
+        return [
+            (subject, row) for subject, row in verdicts(run) if not self._names or row.name in self._names
+        ]
+
+    def _slower(self, run: Run) -> list[Subject]:
+        """One metric for each name: its others mostly move with it."""
+        subjects: dict[str, Subject] = {}
+        for subject, row in self._verdicts(run):
+            if row.verdict is Verdict.SLOWER:
+                subjects.setdefault(subject.name, subject)
+        return list(subjects.values())
+
+    def _hidden_by(self, cause: Callable[[Comparison | Forecast], bool], runs: list[Run]) -> bool:
+        """Whether nothing is slower, and this may be why."""
+        rows = (row for run in runs for _, row in self._verdicts(run))
+        return not any(map(self._slower, runs)) and any(map(cause, rows))
 
     def _find(self, subject: Subject, whole: Step, tolerance: float) -> Iterator[tuple[Found, str]]:
         """Each finding, with the commit by which it came to the main line."""
         compare = partial(self._comparer.step, subject)
         for found in Search(self._graph.line, compare, tolerance, tuple(self._suspects)).run(whole):
             inner = []
-            if not (found.doubt or found.gradual):
+            if found.certain:
                 self._suspects.append(found.bad)
-                if branch := self._graph.branch(found.bad, found.good):
-                    try:
-                        step = compare(branch[0], branch[-1], Effort.FULL)
-                    except OutOfTime:
-                        step = None
-                    if step and step.verdict is Verdict.SLOWER:
-                        inner = Search(branch, compare, tolerance).run(step)
+                inner = Search(self._graph.branch(found.bad, found.good), compare, tolerance).run()
             # A merge that is certain says more than one of its commits that is not.
-            certain = inner and not any(one.doubt or one.gradual for one in inner)
-            for one in inner if certain else [found]:
+            for one in inner if inner and all(one.certain for one in inner) else [found]:
                 yield one, found.bad
 
     def _culprit(self, subject: Subject, found: Found, merge: str) -> Culprit:
@@ -140,7 +161,7 @@ class _Bisection:
             high=step.high if has_interval else None,
             subject=commit.subject,
             pull_request=int(number[1] or number[2]) if number else None,
-            certain=found.doubt is None,
+            certain=found.certain,
             reason=found.doubt,
         )
 
@@ -148,16 +169,13 @@ class _Bisection:
 def _gradual(subject: Subject, found: Found) -> str:
     return (
         f"{subject.name} became {found.step.ratio - 1:.1%} slower gradually, from {found.good:.7} to "
-        f"{found.bad:.7}: the change shrank with the range, and no one commit was found to blame."
+        f"{found.bad:.7}: no one commit was found to hold half of that."
     )
 
 
-def _subjects(run: Run) -> list[Subject]:
-    """One metric for each name: its others mostly move with it."""
-    metrics: dict[str, str | None] = {
-        row.name: None for row in run.forecasts if row.verdict is Verdict.SLOWER
-    }
-    for row in run.comparisons:
-        if row.verdict is Verdict.SLOWER:
-            metrics.setdefault(row.name, row.metric)
-    return [Subject(run.testbed.id, name, metric) for name, metric in metrics.items()]
+def _other_suite(row: Comparison | Forecast) -> bool:
+    return row.verdict is Verdict.NEW or (row.reason or "").startswith(WORKLOAD_CHANGED)
+
+
+def _noise(row: Comparison | Forecast) -> bool:
+    return isinstance(row, Comparison) and row.verdict is Verdict.UNCLEAR

@@ -50,6 +50,10 @@ class Found:
     """None where `bad` was confirmed against its parent, `good`."""
     gradual: bool = False
 
+    @property
+    def certain(self) -> bool:
+        return not (self.doubt or self.gradual)
+
 
 @dataclass
 class Search:
@@ -61,9 +65,10 @@ class Search:
     """Commits that made other results slower, and so are tried first."""
     broken: set[str] = field(default_factory=set)
 
-    def run(self, whole: Step) -> list[Found]:
-        """`whole` says that the last commit is slower than the first. Oldest first."""
-        return list(self._between(0, len(self.commits) - 1, whole))
+    def run(self, whole: Step | None = None) -> list[Found]:
+        """Oldest first. `whole` is given where the last commit is known to be slower than the first."""
+        last = len(self.commits) - 1
+        return list(self._between(0, last, whole) if whole else self._if_slower(0, last))
 
     def _between(self, good: int, bad: int, whole: Step) -> Iterator[Found]:
         found = self._try_suspects(good, bad) or self._narrow(good, bad, whole, Effort.QUICK)
@@ -75,23 +80,20 @@ class Search:
         yield from self._if_slower(after, bad) if more else ()
 
     def _if_slower(self, good: int, bad: int) -> Iterator[Found]:
-        if good < bad:
-            try:
-                step = self._verdict(good, bad)
-            except OutOfTime:
-                return
-            if step and step.verdict is Verdict.SLOWER:
-                yield from self._between(good, bad, step)
+        if good < bad and (step := self._slowdown(good, bad)):
+            yield from self._between(good, bad, step)
+
+    def _slowdown(self, good: int, bad: int) -> Step | None:
+        try:
+            step = self._verdict(good, bad)
+        except OutOfTime:
+            return None
+        return step if step and step.verdict is Verdict.SLOWER else None
 
     def _try_suspects(self, good: int, bad: int) -> Found | None:
         for place in range(good + 1, bad + 1):
-            if self.commits[place] in self.suspects:
-                try:
-                    step = self._verdict(place - 1, place)
-                except OutOfTime:
-                    return None
-                if step and step.verdict is Verdict.SLOWER:
-                    return self._found(place - 1, place, step)
+            if self.commits[place] in self.suspects and (step := self._slowdown(place - 1, place)):
+                return self._found(place - 1, place, step)
         return None
 
     def _narrow(self, first: int, last: int, whole: Step, effort: Effort) -> Found:
@@ -113,10 +115,10 @@ class Search:
         if step and step.verdict is Verdict.SLOWER:
             skipped = f"it may be any of {self._range(good, bad)}, as the others could not be measured"
             return self._found(good, bad, step, skipped if bad - good > 1 else None)
-        if left < math.sqrt(whole.ratio):
-            return Found(self.commits[first], self.commits[last], whole, gradual=True)
         if effort is Effort.QUICK and last - first > 1:
             return self._narrow(first, last, whole, Effort.FULL)
+        if last - first > 1 and min(left, step.high if step else left) < math.sqrt(whole.ratio):
+            return Found(self.commits[first], self.commits[last], whole, gradual=True)
         return self._found(good, bad, whole, "a comparison with its parent did not confirm it")
 
     def _middle(self, good: int, bad: int) -> int | None:
