@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import shutil
 import signal
 import subprocess
 import sys
@@ -64,16 +63,14 @@ class Launcher:
     @contextmanager
     def scratch(self) -> Iterator[Path]:
         """A temporary folder that children may write to."""
-        folder = Path(tempfile.mkdtemp(prefix="kernelwatch-")).resolve()
-        try:
+        with tempfile.TemporaryDirectory(prefix="kernelwatch-", ignore_cleanup_errors=True) as name:
+            folder = Path(name).resolve()
             self.hand_over(folder)
             yield folder
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)
 
     def hand_over(self, folder: Path) -> None:
         """Give the children a folder that the parent made, with all that is in it."""
-        if self.user:
+        if self.user and sys.platform != "win32":
             for path in [folder, *folder.rglob("*")]:
                 os.chown(path, *self.user, follow_symlinks=False)
 
@@ -153,7 +150,8 @@ def describe_exit(status: int) -> str:
     """Such as 'signal SIGSEGV' or 'exit status 2'."""
     if -status in signal.Signals.__members__.values():
         return f"signal {signal.Signals(-status).name}"
-    return f"exit status {status}"
+    # Windows reports a crash as a status such as 0xC0000005, and documents it in that form.
+    return f"exit status {status}" if status < 2**31 else f"exit status 0x{status:X}"
 
 
 def stop_on_signals() -> None:
@@ -165,5 +163,7 @@ def stop_on_signals() -> None:
         raise KeyboardInterrupt if number == signal.SIGINT else SystemExit(128 + number)
 
     signal.signal(signal.SIGTERM, stop)
+    if sys.platform == "win32":
+        signal.signal(signal.SIGBREAK, stop)
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, stop)

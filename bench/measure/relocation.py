@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -27,7 +28,9 @@ class Relocation:
     own: Path
 
     def text(self, text: str) -> str:
-        return self._mention.sub(lambda _: str(self.own), text)
+        return self._mention.sub(
+            lambda found: self.own.as_posix() if "/" in found[0] else str(self.own), text
+        )
 
     def variables(self, environment: Mapping[str, str]) -> dict[str, str]:
         return {
@@ -46,10 +49,16 @@ class Relocation:
     def _mention(self) -> re.Pattern[str]:
         ends = r"(?![\w.-])"
         shared = "".join(
-            f"(?!{re.escape(str(folder / name))}{ends})"
+            f"(?!{_spellings(folder / name)}{ends})"
             for folder, _, environments in walk(self.other)
             for name in environments
             if not is_environment(self.own / folder.relative_to(self.other) / name)
         )
         # A path starts a word, or follows a compiler's option such as -I.
-        return re.compile(rf"(?:(?<![\w.])|(?<=-[A-Z])){shared}{re.escape(str(self.other))}{ends}")
+        return re.compile(rf"(?:(?<![\w.])|(?<=-[A-Z])){shared}{_spellings(self.other)}{ends}")
+
+
+def _spellings(path: Path) -> str:
+    """A pattern for a path. Windows takes either slash, and any case."""
+    exact = re.escape(str(path))
+    return "(?i:" + exact.replace(r"\\", r"[\\/]") + ")" if sys.platform == "win32" else exact

@@ -15,8 +15,7 @@ from bench.measure.host import Neighbours, turn_at
 from bench.measure.job import Job, Pairing
 from bench.measure.loop import Loop
 from bench.measure.measurement import Measurement
-from bench.measure.peak import CEILINGS, peak_from
-from bench.measure.peak_cache import recall_peak, remember_peak
+from bench.measure.peak import CEILINGS, peak_from, recall_peak, remember_peak
 from bench.measure.protocol import Role, Unpaired
 from bench.measure.sides import open_sides
 from bench.measure.workers import InProcess, WorkerError, Workers

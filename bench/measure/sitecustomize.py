@@ -75,12 +75,13 @@ class OwnTreeFinder:
     def copied_files(self, metadata: str) -> list[str]:
         import json
         from importlib.metadata import Distribution
-        from urllib.parse import unquote, urlsplit
+        from urllib.parse import urlsplit
+        from urllib.request import url2pathname
 
         distribution = Distribution.at(metadata)
         source = json.loads(distribution.read_text("direct_url.json") or "{}")
         url, editable = urlsplit(source.get("url", "")), source.get("dir_info", {}).get("editable")
-        if editable or url.scheme != "file" or not self.twin(unquote(url.path)):
+        if editable or url.scheme != "file" or not self.twin(url2pathname(url.path)):
             return []
         return [str(file.locate()) for file in distribution.files or []]
 

@@ -167,7 +167,7 @@ class Workers:
             **pocl_settings(crowded=self._crowded),
             "PYTHONPATH": os.pathsep.join(filter(None, search)),
             "XDG_CACHE_HOME": str(scratch),
-            "TMPDIR": str(scratch),
+            **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch)),
             # Unlike PoCL's, these two caches miss a change to a header.
             "CUDA_CACHE_PATH": str(scratch / "cuda"),
             "PYOPENCL_NO_CACHE": "1",
