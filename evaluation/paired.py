@@ -1,6 +1,5 @@
 """False alarms, detection and coverage of paired verdicts, quiet and beside a hog, with their peers."""
 
-import argparse
 import math
 import os
 import statistics
@@ -11,6 +10,8 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+import click
 
 from bench.measure.job import Job, Pairing
 from bench.measure.session import compare_suite
@@ -36,6 +37,7 @@ class Edit:
     folder: Path
     extra: Mapping[str, float]
     truth: dict[str, float] = field(default_factory=dict)
+    tolerance: float | None = None
 
     def __post_init__(self) -> None:
         lengths = {name: round(LENGTH * (1 + self.extra.get(name, 0))) for name in CASES}
@@ -48,7 +50,12 @@ class Edit:
 
     @property
     def job(self) -> Job:
-        return Job(str(self.folder / "kernelwatch.yml"), peak=False)
+        cases = "|".join(self.extra) or None
+        return Job(str(self.folder / "kernelwatch.yml"), filter=cases, tolerance=self.tolerance, peak=False)
+
+    @property
+    def sizes(self) -> str:
+        return f"{min(self.truth.values()) - 1:+.1%} to {max(self.truth.values()) - 1:+.1%}"
 
     def against(self, base: "Edit", job: Job | None = None) -> Run:
         (run,) = compare_suite(job or self.job, Pairing(self.folder, base.folder, Commit(sha="base")))
@@ -58,7 +65,7 @@ class Edit:
     def reference(self, base: "Edit", seconds: float) -> dict[str, float]:
         """With a tolerance of 100% nothing is `slower`, so the rounds of repeated runs can be pooled."""
         logs: dict[str, list[float]] = {name: [] for name in self.extra}
-        job = replace(self.job, tolerance=1.0, budget=12, filter="|".join(self.extra))
+        job = replace(self.job, tolerance=1.0, budget=6)
         start = time.monotonic()
         while time.monotonic() - start < seconds or not all(logs.values()):
             for comparison in self.against(base, job).comparisons:
@@ -89,9 +96,11 @@ def try_edit(edit: Edit, base: Edit, runs: int, peer_runs: int) -> Trials:
         start = time.monotonic()
         comparisons = edit.against(base).comparisons
         trials.seconds.append(time.monotonic() - start)
-        trials.runs.append([comparison for comparison in comparisons if comparison.name in edit.truth])
+        trials.runs.append(list(comparisons))
         if number < peer_runs:
-            trials.separate.append((separate_run(base.job), separate_run(edit.job)))
+            trials.separate.append(
+                (separate_run(replace(base.job, filter=edit.job.filter)), separate_run(edit.job))
+            )
         verdicts = " ".join(f"{c.verdict}:{c.ratio:.3f}/{len(c.ratios)}" for c in comparisons)
         print(
             f"{edit.folder.name} {number + 1}/{runs} {trials.seconds[-1]:.1f} s {verdicts}", file=sys.stderr
@@ -124,55 +133,65 @@ def covered(trials: Trials, edit: Edit) -> list[bool]:
     return [(c.low or 0) <= edit.truth[c.name] <= (c.high or 0) for run in trials.runs for c in run]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=100, help="neutral runs, quiet")
-    parser.add_argument("--hog-runs", type=int, default=100, help="neutral runs beside the hog")
-    parser.add_argument("--slow-runs", type=int, default=10, help="runs of each slowdown, quiet")
-    parser.add_argument("--hog-slow-runs", type=int, default=10, help="runs of +5%% beside the hog")
-    parser.add_argument("--peer-runs", type=int, default=10, help="pairs of separate runs for each row")
-    parser.add_argument(
-        "--reference", type=float, default=60, help="seconds that find a slowdown's true size"
+def neutral_rows(base: Edit, where: str, runs: int, peer_runs: int) -> None:
+    edit = Edit(base.folder.with_name(f"neutral_{where.split()[0]}"), {}, dict.fromkeys(CASES, 1.0))
+    trials = try_edit(edit, base, runs, peer_runs)
+    false_alarms(f"Runs with a false alarm, {where}", "none", trials)
+    row(
+        f"Neutral edits called `same`, {where}",
+        "",
+        (c.verdict is Verdict.SAME for r in trials.runs for c in r),
     )
-    options = parser.parse_args()
+    row(f"The interval covers 1, {where}", "≥ 93%", covered(trials, edit))
+    wall_time(f"Wall time for a neutral edit, {where}", "", trials)
+
+
+def slower_rows(base: Edit, edit: Edit, where: str, runs: int, peer_runs: int) -> None:
+    trials = try_edit(edit, base, runs, peer_runs)
+    detection(f"{edit.sizes} found, {where}", "≥ 90%", trials, edit)
+    row(f"The interval covers it, {where}", "≥ 93%", covered(trials, edit))
+    wall_time(f"Wall time for such a case, {where}", "≤ 1.5 s" if where == "quiet" else "", trials)
+
+
+def wall_time(title: str, target: str, trials: Trials) -> None:
+    print(f"| {title} | {target} | {statistics.median(trials.seconds) / len(trials.runs[0]):.2f} s | | |")
+
+
+@click.command(help=__doc__)
+@click.option("--runs", default=100, show_default=True, help="Neutral runs, quiet.")
+@click.option("--hog-runs", default=100, show_default=True, help="Neutral runs beside the hog.")
+@click.option("--slow-runs", default=10, show_default=True, help="Runs of +5%, quiet.")
+@click.option("--hog-slow-runs", default=10, show_default=True, help="Runs of +5% beside the hog.")
+@click.option("--slight-runs", default=10, show_default=True, help="Runs of +1% at a tolerance of 0.5%.")
+@click.option("--peer-runs", default=10, show_default=True, help="Pairs of separate runs for each row.")
+@click.option("--reference", default=60.0, show_default=True, help="Seconds to find a slowdown's true size.")
+def main(
+    runs: int,
+    hog_runs: int,
+    slow_runs: int,
+    hog_slow_runs: int,
+    slight_runs: int,
+    peer_runs: int,
+    reference: float,
+) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["POCL_CACHE_DIR"] = str(Path(scratch, "pocl"))
         base = Edit(Path(scratch, "base"), {})
-        neutral = Edit(Path(scratch, "neutral"), {}, dict.fromkeys(CASES, 1.0))
-        five = slowdown(base, "five", 0.05, CASES, options.reference)
-        two = slowdown(base, "two", 0.02, COMPUTE_BOUND, options.reference / 2)
-        two.against(base)
-        print("| Case | Time | +5% edit | +2% edit |\n|---|---|---|---|")
-        for result in neutral.against(base).results:
-            sizes = (
-                f"{e.truth[result.name] - 1:+.1%}" if result.name in e.truth else "" for e in (five, two)
-            )
-            print(f"| {result.name} | {(result.value or 0) * 1e6:.0f} µs | {' | '.join(sizes)} |")
-
-        print(f"\n| | Target | Kernelwatch | {' | '.join(PEERS)} |\n|---|---|---|---|---|")
-        for where, runs, slow_runs, setting, alarms, found in (
-            ("quiet", options.runs, options.slow_runs, nullcontext(), "≤ 1%", "≥ 95%"),
-            ("beside the hog", options.hog_runs, options.hog_slow_runs, beside_a_hog(), "≤ 2%", "≥ 90%"),
+        print(f"| | Target | Kernelwatch | {' | '.join(PEERS)} |\n|---|---|---|---|---|")
+        if slight_runs:
+            one = slowdown(base, "one", 0.01, COMPUTE_BOUND, reference)
+            one.tolerance = 0.005
+            slower_rows(base, one, "compute-bound, tolerance 0.5%", slight_runs, peer_runs)
+        five = slowdown(base, "five", 0.05, CASES, reference) if slow_runs or hog_slow_runs else None
+        for where, neutral, slow, setting in (
+            ("quiet", runs, slow_runs, nullcontext()),
+            ("beside the hog", hog_runs, hog_slow_runs, beside_a_hog()),
         ):
             with setting:
-                slow = try_edit(five, base, slow_runs, options.peer_runs)
-                detection(f"+5% found, {where}", found, slow, five)
-                null = try_edit(neutral, base, runs, options.peer_runs)
-                false_alarms(f"Runs with a false alarm, {where}", alarms, null)
-            coverage = covered(slow, five) + covered(null, neutral)
-            if where == "quiet":
-                row(
-                    "Neutral edits called `same`",
-                    "≥ 80%",
-                    (c.verdict is Verdict.SAME for r in null.runs for c in r),
-                )
-                slight = try_edit(two, base, options.slow_runs, options.peer_runs)
-                detection("+2% found, compute-bound", "≥ 90%", slight, two)
-                coverage += covered(slight, two)
-                seconds = [statistics.median(trials.seconds) / len(CASES) for trials in (null, slow)]
-                wall = f"{seconds[0]:.2f} s neutral, {seconds[1]:.2f} s at +5%"
-                print(f"| Wall time for a changed case | ≤ 2 s | {wall} | | |")
-            row(f"The interval covers the true ratio, {where}", "≥ 93%", coverage)
+                if five and slow:
+                    slower_rows(base, five, where, slow, peer_runs)
+                if neutral:
+                    neutral_rows(base, where, neutral, peer_runs)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""How often a paired comparison finds +10% in a Google Benchmark and a pytest-benchmark project.
+"""How often a paired comparison finds +10% under Google Benchmark and pytest, and 2× in one run of four.
 
 It needs g++, Debian's libbenchmark-dev and pytest-benchmark. The null is a neutral edit, built separately.
 """
@@ -23,6 +23,7 @@ from evaluation.tables import Row, print_table, share
 
 _SLOWER = ("10000", "11000")
 _NEUTRAL = ("12345", "54321")
+_SOMETIMES_SLOWER = ("slow_in_four = 0", "slow_in_four = 1")
 _PEER_THRESHOLD = 1.05
 
 _MIX_CPP = """
@@ -42,6 +43,17 @@ static void Mix(benchmark::State& state) {
 
 BENCHMARK(Mix);
 BENCHMARK_MAIN();
+"""
+_SOMETIMES_CPP = """
+#include <cstdint>
+#include <random>
+
+int main() {
+  const unsigned slow_in_four = 0;
+  const long steps = std::random_device()() % 4 < slow_in_four ? 20000000 : 10000000;
+  volatile std::uint64_t value = 12345;
+  for (long step = 0; step < steps; ++step) value = (value ^ (value >> 29)) * 0x9E3779B97F4A7C15u + 1;
+}
 """
 _MIX_PY = """
 def mix():
@@ -150,17 +162,34 @@ def rows(project: Project, folder: Path, slow_runs: int, null_runs: int) -> Iter
     )
 
 
+def sometimes_slower(folder: Path, count: int, budget: float | None) -> Row:
+    benchmark = {"command": "./mix", "build": "test -e mix || g++ -O2 mix.cpp -o mix", "budget": budget}
+    project = Project("A whole program", {"mix.cpp": _SOMETIMES_CPP}, benchmark)
+    found = [run.comparisons[0] for run in trials(project, folder, _SOMETIMES_SLOWER, count)]
+    same = [one.verdict is Verdict.SAME for one in found]
+    reported = sum(bool(one.mean) or one.verdict is Verdict.SLOWER for one in found)
+    title = f"2× in a quarter of the runs is `same` ({reported} reported as a change)"
+    return title, "≤ 5%", share(same), 20 * sum(same) <= count
+
+
+_HARNESSES = {"google": google_benchmark, "pytest": pytest_benchmark}
+
+
 @click.command(help=__doc__)
+@click.argument("parts", nargs=-1, type=click.Choice([*_HARNESSES, "sometimes"]))
 @click.option("--slow-runs", default=10, show_default=True, type=click.IntRange(1))
 @click.option("--null-runs", default=20, show_default=True, type=click.IntRange(2))
 @click.option("--budget", type=float, help="Seconds for each comparison, in place of the default.")
-def main(slow_runs: int, null_runs: int, budget: float | None) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        print_table(
-            row
-            for project in (google_benchmark(budget), pytest_benchmark(budget))
-            for row in rows(project, Path(folder, project.title).resolve(), slow_runs, null_runs)
-        )
+def main(parts: tuple[str, ...], slow_runs: int, null_runs: int, budget: float | None) -> None:
+    table: list[Row] = []
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in parts or (*_HARNESSES, "sometimes"):
+            folder = Path(scratch, part).resolve()
+            if part in _HARNESSES:
+                table += rows(_HARNESSES[part](budget), folder, slow_runs, null_runs)
+            else:
+                table.append(sometimes_slower(folder, slow_runs, budget))
+    print_table(table)
 
 
 if __name__ == "__main__":
