@@ -23,6 +23,7 @@ _ALTERNATIVES = {
     (noise, "HEAVIEST_TAIL"): (0.2, 0.8),
     (noise, "LIGHTEST_TAIL"): (0.05, 0.2),
     (noise, "PRIOR_POINTS"): (2, 10),
+    (noise, "BEND_DOUBT"): (1, 4),
     (noise, "PAST_ALARMS"): (0.025, 0.1),
     (noise, "FIRST_MARGIN"): (0.35, 1.4),
 }

@@ -63,6 +63,8 @@ def _rule(file: SuiteFile, number: int, written: schema.Rule) -> Rule:
         raise Mistake(at, "this rule sets nothing; add a setting, such as `alert: false`")
     if (written.renamed_from or "").count("*") not in (0, written.match.count("*")):
         raise Mistake((*at, "renamed-from"), "renamed-from needs one * for each * in match")
+    if "limit" in settings:
+        settings["limit"] = file.yaml.data["rules"][number]["limit"]  # Validation takes `true` for 1.
     for key in _PARSERS.keys() & settings.keys():
         try:
             settings[key] = _PARSERS[key](settings[key])

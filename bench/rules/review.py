@@ -56,17 +56,18 @@ def _why_idle(rule: Rule, runs: Sequence[Run]) -> str | None:
         # Each job of a matrix may report for itself, and the rule may be for another.
         log.warning("%s: no testbed of this job matches '%s'.", rule.origin, rule.testbed)
         return None
-    selected = None
-    for run in there:
-        for series in _series(run):
-            if (settings := rule.select(*series)) is not None:
-                if len(settings) == len(rule.settings) or series[2] is None:
-                    return None
-                selected = series
+    selected = []
+    for name, metric, unit in (series for run in there for series in _series(run)):
+        if (settings := rule.select(name, metric, unit)) is not None:
+            if len(settings) == len(rule.settings):
+                return None
+            selected.append((name, unit))
     if selected:
-        return f"{rule.origin}: the limit is in {rule.limit_unit}, but {selected[0]} is in {selected[2]}."
-    metric = f" with the metric '{rule.metric}'" if rule.metric else ""
-    return f"{rule.origin}: the rule for '{rule.match}'{metric} matches nothing."
+        # Only its limit was of no use, which is no fault where the result is ignored.
+        unlike = [f"{name} is in {unit}" for name, unit in selected if unit is not None]
+        return f"{rule.origin}: the limit is in {rule.limit_unit}, but {unlike[0]}." if unlike else None
+    within = f" with the metric '{rule.metric}'" if rule.metric else ""
+    return f"{rule.origin}: the rule for '{rule.match}'{within} matches nothing."
 
 
 def _changes(old: Settings, new: Settings, job: Thresholds, unit: str, *, floor: bool) -> Iterator[str]:
@@ -83,9 +84,9 @@ def _changes(old: Settings, new: Settings, job: Thresholds, unit: str, *, floor:
         yield "no longer exact"
     elif (now := _tolerance(new)) > (was := _tolerance(old)):
         yield f"tolerance {_percent(now)}, was {_percent(was)}"
-    for key, default in (("alert_threshold", job.alert), ("fail_threshold", job.fail)):
-        earlier, later = old.get(key, default), new.get(key, default)
-        if later is not None and (earlier is None or later > earlier):
+    for key in ("alert_threshold", "fail_threshold"):
+        earlier, later = _threshold(key, old, job), _threshold(key, new, job)
+        if old.get(key) != new.get(key) and later is not None and (earlier is None or later > earlier):
             before = "not set" if earlier is None else _percent(earlier)
             yield f"{key.replace('_', '-')} {_percent(later)}, was {before}"
     if "limit" in old and "limit" not in new:
@@ -98,6 +99,13 @@ def _changes(old: Settings, new: Settings, job: Thresholds, unit: str, *, floor:
         yield f"the level of {new['accepted_at']:.7} is accepted"
     if old.get("alert_on_improvement") and not new.get("alert_on_improvement"):
         yield "no alert on an improvement any more"
+
+
+def _threshold(key: str, settings: Settings, job: Thresholds) -> float | None:
+    """The one in force: a rule's, else the job's. Without a fail threshold, every alert fails."""
+    alert: float | None = settings.get("alert_threshold", job.alert)
+    fail: float | None = settings.get("fail_threshold", job.fail)
+    return fail if key == "fail_threshold" and fail is not None else alert
 
 
 def _tolerance(settings: Settings) -> float:

@@ -6,7 +6,7 @@ from typing import Any
 
 from bench.model import TIME, Better, Comparison, Forecast, Result, Run, Testbed, Verdict
 from bench.rules.pattern import fill, matches, wildcard_texts
-from bench.stats.verdict import Evidence, Interval, judge
+from bench.stats.verdict import Evidence, Interval, decide, judge
 
 IGNORE = "ignore"
 Settings = dict[str, Any]
@@ -101,6 +101,10 @@ class Rules:
         settings = self.settings(forecast.name, TIME)
         if settings.get(IGNORE):
             return None
+        if forecast.ratio and forecast.verdict in (Verdict.SLOWER, Verdict.FASTER):
+            evidence, tolerance = _evidence(forecast.ratio, forecast), settings.get("tolerance", 0)
+            if not _is_beyond(forecast.ratio, tolerance):
+                forecast = forecast.replace(verdict=decide(evidence, tolerance))
         muted = settings.get("muted", forecast.muted)
         return forecast.replace(muted=muted, fails=forecast.fails and not muted)
 
@@ -115,12 +119,19 @@ def _revised(comparison: Comparison, before: Result | None, after: Result | None
     if comparison.ratio is None or not (became_exact or after.tolerance > before.tolerance):
         return comparison
     # Its samples are gone, so a noisy change can be withdrawn, but none can be found.
-    interval = Interval(comparison.low, comparison.high) if comparison.low and comparison.high else None
-    beyond = Interval(comparison.ratio, comparison.ratio).direction(after.tolerance)
+    beyond = _is_beyond(comparison.ratio, after.tolerance)
     if comparison.verdict is Verdict.UNCHANGED or (beyond and not after.exact):
         return comparison
-    anew = judge(after, comparison.method, Evidence(comparison.ratio, interval))
+    anew = judge(after, comparison.method, _evidence(comparison.ratio, comparison))
     return comparison.replace(verdict=anew.verdict, likely=None, reason=None)
+
+
+def _is_beyond(ratio: float, tolerance: float) -> bool:
+    return Interval(ratio, ratio).direction(tolerance) is not None
+
+
+def _evidence(ratio: float, judged: Comparison | Forecast) -> Evidence:
+    return Evidence(ratio, Interval(judged.low, judged.high) if judged.low and judged.high else None)
 
 
 def _reversed(comparison: Comparison) -> Comparison:

@@ -31,12 +31,15 @@ LIGHTEST_TAIL = 0.1
 """Bounds on the tail index, which is 1/3 for Student's t with 3 degrees of freedom."""
 PRIOR_POINTS = 5
 """The heaviest tail is assumed with the weight of this many distances."""
+BEND_DOUBT = 2
+"""By how many standard errors a tail must be lighter than a power law before it is taken to be."""
 PAST_ALARMS = 0.05
 """Margins are stretched until at most this share of the window's own runs lies outside them."""
 FIRST_MARGIN = math.log(2)
 """Stands in for noise not yet seen, and fades as 1/n: one run vouches for nothing under 2×."""
 _FREAK_RUNS = 10
 """From this many values on, a series' largest distance is taken for a freak."""
+_FEWEST_EXCESSES = 10
 _DRIFT_RUNS = 20
 _DRIFT_PARTS = 5
 
@@ -118,11 +121,24 @@ def _shared_scales(own: Floats, usual: float, runs: NDArray[np.intp]) -> Floats:
 
 
 def _quantiles(distances: Floats, count: int, series: int, risks: Sequence[float]) -> list[float]:
-    """What one of `count` distances exceeds with each risk: Weissman's estimate, from Hill's tail index."""
+    """What one of `count` distances exceeds with each risk, from a generalised Pareto tail."""
     ranked = np.sort(distances[distances > 0])[::-1]
     points = min(max(2, min(TAIL_POINTS * series, count // 4)), len(ranked) - 1)
     threshold = float(ranked[points])
-    excess = float(np.log(ranked[:points] / threshold).sum())
-    index = (excess + PRIOR_POINTS * HEAVIEST_TAIL) / (points + PRIOR_POINTS)
-    index = min(max(index, LIGHTEST_TAIL), HEAVIEST_TAIL)
-    return [threshold * (max(points, 1) / count / risk) ** index for risk in risks]
+    excesses = np.log(ranked[:points] / threshold)
+    hill = (float(excesses.sum()) + PRIOR_POINTS * HEAVIEST_TAIL) / (points + PRIOR_POINTS)
+    hill, bend = min(max(hill, LIGHTEST_TAIL), HEAVIEST_TAIL), _bend(excesses)
+    index = hill + bend or math.ulp(1)
+    odds = (max(points, 1) / count / risk for risk in risks)
+    return [threshold * (1 + hill * (1 - bend) * math.expm1(index * math.log(one)) / index) for one in odds]
+
+
+def _bend(excesses: Floats) -> float:
+    """How much lighter than a power law the tail surely is, as normal noise's is. Never positive.
+
+    This is what the moment estimator of Dekkers, Einmahl and de Haan adds to Hill's tail index.
+    """
+    if len(excesses) < _FEWEST_EXCESSES or not (variance := float(excesses.var())):
+        return 0.0
+    estimate = 1 - float(np.mean(excesses**2)) / variance / 2
+    return min(0.0, estimate + BEND_DOUBT / math.sqrt(len(excesses)))

@@ -139,6 +139,8 @@ def _validate(data: Any) -> Suite:
     kinds = {_KINDS.get(other["type"].split("_")[0]) for place, other in errors if place == at}
     if key in ("tolerance", "precision"):
         kinds = {"a percentage, such as 2%"}
+    elif key == "accept":
+        kinds = {"a commit's hash in quotes"}
     elif key.endswith("-threshold"):
         kinds = {"a percentage of the baseline, such as 150%"}
     wanted = " or ".join(sorted(filter(None, kinds)))

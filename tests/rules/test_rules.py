@@ -1,3 +1,7 @@
+import dataclasses
+import re
+from pathlib import Path
+
 import pytest
 
 from bench import model
@@ -8,6 +12,7 @@ from bench.rules import Rules, load_rules, loosened, rules_in_commit, unmatched
 from bench.rules.pattern import matches
 from bench.stats.alerts import Thresholds, raise_alerts
 from bench.stats.history import against_history
+from bench.suite import schema
 from tests.support.histories import history, noisy, stored
 from tests.support.repositories import commit
 
@@ -154,6 +159,13 @@ def test_a_stored_paired_verdict_follows_todays_rules(rules, rule, verdict, rati
     assert comparison.low < ratio < comparison.high
 
 
+@pytest.mark.parametrize(("tolerance", "verdict"), [("5%", "slower"), ("20%", "same")])
+def test_a_tolerance_holds_for_a_forecast_too(rules, tolerance, verdict):
+    forecast = Forecast(name="k", gpu="h100", verdict=Verdict.SLOWER, ratio=1.1, low=1.05, high=1.15)
+    [adjusted] = rules(f"tolerance: {tolerance}").apply(model.Run(forecasts=(forecast,))).forecasts
+    assert adjusted.verdict == verdict
+
+
 def test_a_rule_that_does_nothing_is_named_unless_a_part_of_the_suite_is_missing(rules):
     chosen = rules(
         "match: k, alert: false", "match: gone, alert: false", "limit: 2 MB", "match: j, ignore: true"
@@ -178,6 +190,8 @@ def test_a_rule_that_does_nothing_is_named_unless_a_part_of_the_suite_is_missing
         ("limit: 2 MB", "limit: 3 MB", "limit 3,000,000 B, was 2,000,000 B"),
         ("limit: 2 MB", "match: other, limit: 2 MB", "no limit any more"),
         ("exact: false", "better: higher", "higher is now better"),
+        ("exact: false", "fail-threshold: 200%", "fail-threshold 200%, was 150%"),
+        ("exact: false", "fail-threshold: 120%", None),
         ("tolerance: 5%", "tolerance: 2%", None),
         ("alert: false", "alert: true", None),
         ("exact: false", "alert-threshold: 120%, limit: 1 MB, exact: true", None),
@@ -206,6 +220,7 @@ def test_only_a_change_that_lets_more_pass_is_shown(rules, before, after, said):
         ("better: up", "'lower' or 'higher'"),
         ("match: a, renamed-from: 'b*'", "one . for each"),
         ("accept: main", "hash"),
+        ("accept: 1234567", "in quotes"),
     ],
 )
 def test_a_mistake_is_named_with_its_line(rules, rule, message):
@@ -226,3 +241,12 @@ def test_another_commits_rules_are_read_without_its_tree(tmp_path):
     with Checkout(root) as checkout:
         absent, present, broken = (rules_in_commit(checkout, sha, root / "ci/rules.yml") for sha in shas)
     assert (absent, present.settings("k", "time"), broken) == (Rules(), {"muted": True}, None)
+
+
+def test_the_reference_has_a_row_for_each_key_and_the_how_to_has_valid_examples(tmp_path):
+    docs = Path(__file__).parents[2] / "docs"
+    listed = re.findall(r"^\| `([a-z-]+)` \|", (docs / "reference/rules.md").read_text("utf-8"), re.MULTILINE)
+    assert listed == [schema.key_of(field.name) for field in dataclasses.fields(schema.Rule)]
+    examples = re.findall(r"```yaml\n(.*?)```", (docs / "how-to/rules.md").read_text("utf-8"), re.DOTALL)
+    (path := tmp_path / "kernelwatch.yml").write_text("rules:\n" + "".join(examples).replace("rules:\n", ""))
+    assert len(load_rules(path).rules) == "".join(examples).count("- {") > 0
