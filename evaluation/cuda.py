@@ -74,6 +74,23 @@ class Subject:
         }
 
 
+@dataclass(frozen=True)
+class Compared:
+    run: Run
+    seconds: dict[str, float]
+    """What the loop spent on each case. The first with a given source also pays for its build."""
+
+    def verdicts(self, prefix: str) -> list[Verdict]:
+        return [one.verdict for one in self.run.comparisons if one.name.startswith(prefix)]
+
+    def found(self, subject: object = "") -> list[bool]:
+        return [verdict is Verdict.SLOWER for verdict in self.verdicts(f"slowed_{subject}")]
+
+    def false_alarms(self, subject: object = "") -> list[bool]:
+        moved = Verdict.SLOWER, Verdict.FASTER
+        return [verdict in moved for verdict in self.verdicts(f"renamed_{subject}")]
+
+
 _TIMED = [
     *(Subject("compute", threads) for threads in (2**17, 2**19, 2**21, 2**24, 5 * 2**25)),
     *(Subject("memory", threads) for threads in (2**20 + 2**18, 2**22, 2**25)),
@@ -108,8 +125,7 @@ def cupti_times(folder: Path, benchmarks: list[dict[str, object]], launches: int
     return [statistics.median(times[number :: len(trials)]) for number in range(len(trials))]
 
 
-def compare(folder: Path, heads: Mapping[str, tuple[Subject, Mapping[str, object]]]) -> tuple[Run, float]:
-    """The run, and the median of the seconds that the loop spent on a case. Few cases have a build."""
+def compare(folder: Path, heads: Mapping[str, tuple[Subject, Mapping[str, object]]]) -> Compared:
     pairing = Pairing(folder / "head", folder / "base", Commit(sha="0" * 40))
     write_suite(pairing.base, {name: subject.benchmark(_PLAIN) for name, (subject, _) in heads.items()})
     suite = write_suite(pairing.head, {name: one.benchmark(edit) for name, (one, edit) in heads.items()})
@@ -126,7 +142,7 @@ def compare(folder: Path, heads: Mapping[str, tuple[Subject, Mapping[str, object
     spent: dict[str, float] = defaultdict(float)
     for (name, start), (_, end) in pairwise(marks):
         spent[name] += end - start
-    return run, statistics.median(spent[name] for name in heads)
+    return Compared(run, {name: spent[name] for name in heads})
 
 
 def cost(folder: Path) -> None:
@@ -135,7 +151,7 @@ def cost(folder: Path) -> None:
     for language, source in (("CUDA", "k.cu"), ("OpenCL", "k.cl")):
         heads = {f"case_{n}": (Subject("memory", 2**22 - 256 * n, source), _RENAMED) for n in range(8)}
         start = time.monotonic()
-        _, seconds = compare(folder, heads)
+        seconds = statistics.median(compare(folder, heads).seconds.values())
         overall = (time.monotonic() - start) / len(heads)
         figure = f"{seconds:.2f} s; {overall:.2f} s with start-up and builds, over {len(heads)} cases"
         rows.append((f"A paired {language} case with 128 MiB of buffers", "≤ 1.5 s", figure, overall <= 1.5))
@@ -151,34 +167,32 @@ def report_times(folder: Path, run: Run) -> None:
         print(f"| {subject} | {figures} | {'met' if met else 'missed'} |", flush=True)
 
 
-def report_pairs(folder: Path, run: Run, seconds: float) -> None:
-    print(
-        "| Kernel | Time | Change by CUPTI | Our median | Found | False alarms |\n|---|--:|--:|--:|--:|--:|"
-    )
-    found: list[bool] = []
-    alarms: list[bool] = []
-    for number, subject in enumerate(_PAIRED):
-        base, head = cupti_times(folder, [subject.benchmark(edit) for edit in (_PLAIN, _SLOWED)], 300)
-        slowed, renamed = (
-            [one for one in run.comparisons if one.name.startswith(f"{change}_{number}_")]
-            for change in ("slowed", "renamed")
-        )
-        hits = [one.verdict is Verdict.SLOWER for one in slowed]
-        false = [one.verdict in (Verdict.SLOWER, Verdict.FASTER) for one in renamed]
-        ratio = statistics.median(one.ratio or 0 for one in slowed)
-        print(
-            f"| {subject} | {base * 1e6:,.0f} µs | {head / base - 1:+.2%} | {ratio - 1:+.2%} "
-            f"| {sum(hits)} of {len(hits)} | {sum(false)} of {len(false)} |"
-        )
-        found += hits
-        alarms += false
+def report_pairs(folder: Path, compared: Compared) -> None:
+    found, alarms = compared.found(), compared.false_alarms()
+    seconds = [spent for name, spent in compared.seconds.items() if name.startswith("slowed")]
+    median, late = statistics.median(seconds), sum(spent > 1 for spent in seconds)
+    wait = f"median {median:.2f} s; {late} of {len(seconds)} took longer than 1 s"
     print_table(
         [
             ("+0.5% found, at a tolerance of 0.2%", "≥ 95%", share(found), statistics.fmean(found) >= 0.95),
             ("False alarms on identical code", "≤ 1%", share(alarms), statistics.fmean(alarms) <= 0.01),
-            ("Time to a verdict, builds aside", "≤ 1 s", f"{seconds:.2f} s", seconds <= 1),
+            ("Time to a verdict on a changed case", "≤ 1 s", wait, median <= 1),
         ]
     )
+    print(
+        "| Kernel | Time | Change by CUPTI | Our median | Found | False alarms |\n|---|--:|--:|--:|--:|--:|"
+    )
+    for number, subject in enumerate(_PAIRED):
+        base, head = cupti_times(folder, [subject.benchmark(edit) for edit in (_PLAIN, _SLOWED)], 300)
+        hits, false = compared.found(number), compared.false_alarms(number)
+        ratio = statistics.median(
+            one.ratio or 0 for one in compared.run.comparisons if one.name.startswith(f"slowed_{number}")
+        )
+        print(
+            f"| {subject} | {base * 1e6:,.0f} µs | {head / base - 1:+.2%} | {ratio - 1:+.2%} "
+            f"| {sum(hits)} of {len(hits)} | {sum(false)} of {len(false)} |",
+            flush=True,
+        )
 
 
 def main() -> None:
@@ -201,7 +215,7 @@ def main() -> None:
                 for change, edit in (("slowed", _SLOWED), ("renamed", _RENAMED))
                 for copy in range(options.copies)
             }
-            report_pairs(folder, *compare(folder, heads))
+            report_pairs(folder, compare(folder, heads))
         if "times" in options.parts:
             report_times(folder, timed)
 
