@@ -58,7 +58,7 @@ def compile_code(code: Code, names: Sequence[str], architecture: str, *, debug: 
         unknown = set(_UNKNOWN_NAME.findall(log))
         known = [name for name in names if unknown.isdisjoint(name.partition("<")[0].split("::"))]
         if known == names:
-            raise Fault(f"the build failed:\n{_readable(log)}")
+            raise Fault(f"the build failed:\n{_readable(source.explain(log) + log)}")
         names = known
 
 

@@ -14,6 +14,9 @@ typedef uint64_t uintptr_t;
 typedef unsigned int uint;
 typedef unsigned short ushort;
 
+#ifndef CUDA_VERSION
+#define CUDA_VERSION (__CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10)
+#endif
 #ifndef INT_MAX
 #define CHAR_BIT 8
 #define SHRT_MAX 32767

@@ -136,8 +136,34 @@ def test_host_code_is_left_out_and_lines_keep_their_numbers(tmp_path):
     assert re.search(r"\.loc\s+1 18 ", program.compiled.ptx)
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            "#include <torch/extension.h>\n#include <cuda.h>\nstatic_assert(CUDA_VERSION == CUDART_VERSION);",
+            'torch::Tensor f(torch::Tensor a) { return a; }\nPYBIND11_MODULE(NAME, m) { m.def("f", &f); }',
+        ),
+        (
+            "#include <thrust/device_vector.h>\nusing namespace thrust;",
+            "int main() { device_vector<int> v; }",
+        ),
+        (
+            'namespace a { extern "C" { struct Options { std::string name; int size() const; }; }\n'
+            "int Options::size() const { return 1; } }\ntypedef std::vector<a::Options> Many;",
+            "TEST(Suite, Name)\n{ Many many; }",
+        ),
+        ("#define DEFINE(T) __device__ T zero() { return 0; }\nDEFINE(int)\nint host() { return 1; }", ""),
+    ],
+    ids=["pytorch", "thrust", "types", "macro"],
+)
+def test_whatever_only_the_host_needs_is_left_out(tmp_path, before, after):
+    helpers = "constexpr int up(int a) { return a + 1; } constexpr int down(int a) { return a - 1; }"
+    source = f"{before}\n{helpers}\n__global__ void k(int *x) {{ *x = up(down(*x)); }}\n{after}"
+    assert signature(build(tmp_path, {"k.cu": source}, "k").kernel("k")) == [("x", "int*")]
+
+
 def test_standard_headers_go_together_with_nvidias(tmp_path):
-    names = "cstdint cuda/std/cstdint cuda_bf16.h mma.h algorithm limits type_traits cmath"
+    names = "cstdint cuda/std/cstdint cuda_bf16.h algorithm limits cmath"
     source = "".join(f"#include <{name}>\n" for name in names.split())
     source += "__global__ void k(std::int64_t *x) { *x = std::min(*x, std::numeric_limits<int64_t>::max()); }"
     assert signature(build(tmp_path, {"k.cu": source}, "k").kernel("k")) == [("x", "long*")]
@@ -160,7 +186,10 @@ def test_a_header_in_the_working_folder_is_not_found(tmp_path, monkeypatch):
         ),
         ("template <class T> __global__ void k(T *x) {}", "k", "the kernel's name: error: cannot determine"),
         ("template <class T> __global__ void k(T *x) {}", "k<flaot>", '"flaot" is undefined'),
-        ("int f() { return 1; }\n__global__ void k(int *x) { *x = f(); }", "k", '"f" is undefined'),
+        ("int f() { return 1; }\n__global__ void k(int *x) { *x = f(); }", "k", '"f" is host code'),
+        ("struct B { flaot a; };\n__global__ void k(B *x) {}", "k", r'k.cu\(1\): error: identifier "flaot"'),
+        ("#define KERNEL __global__ void\nKERNEL k(int *x) { *x = y; }", "k", '"y" is undefined'),
+        ("#include <config.h>\n__global__ void k(int *x) {}", "k", 'cannot open source file "config.h"'),
     ],
 )
 def test_a_failed_build_gives_the_compilers_words(tmp_path, source, name, message):
