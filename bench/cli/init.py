@@ -21,7 +21,7 @@ def _macros(_context: click.Context, _option: click.Parameter, texts: tuple[str,
 @click.command()
 @click.argument(
     "files",
-    metavar="FILE.cl...",
+    metavar="FILE...",
     nargs=-1,
     required=True,
     type=click.Path(True, dir_okay=False, path_type=Path),
@@ -36,7 +36,7 @@ def _macros(_context: click.Context, _option: click.Parameter, texts: tuple[str,
     type=click.Path(True, False, path_type=Path),
     help="Search here for headers.",
 )
-@click.option("--device", metavar="SELECTOR", help="The device whose compiler reads the signatures.")
+@click.option("--device", metavar="SELECTOR", help="The OpenCL device whose compiler reads the signatures.")
 @click.option(
     "--output", default=_DEFAULT_SUITE, type=click.Path(path_type=Path), help="In place of kernelwatch.yml."
 )
@@ -47,7 +47,7 @@ def init(
     device: str | None,
     output: Path,
 ) -> None:
-    """Write a starter suite for a program's kernels, and a workflow.
+    """Write a starter suite for a program's OpenCL or CUDA kernels, and a workflow.
 
     Several files are joined, in this order, as one program.
     """
@@ -61,3 +61,4 @@ def init(
         click.echo(f"{starter.workflow} exists and is left as it is.")
     command = "kernelwatch run" + ("" if output == _DEFAULT_SUITE else f" {shlex.quote(str(output))}")
     click.echo(f"Try `{command}`. Then put in your real sizes, and an `expect` for each kernel.")
+    click.echo("If a program launches these with OpenCL, `kernelwatch capture` records its real launches.")

@@ -75,6 +75,9 @@ class CudaProgram(Program):
             if re.search(rf" {re.escape(variable.symbol)}\b", self.compiled.ptx)
         }
 
+    def variable_size(self, name: str) -> int:
+        return self.declarations.variables[name].nbytes
+
     def _type(self, name: str) -> DataType | None:
         if name == "void" or name in self.declarations.types:
             return self.declarations.types.get(name)

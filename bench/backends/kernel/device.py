@@ -142,6 +142,9 @@ class Program(ABC):
     def variable(self, name: str) -> Memory:
         raise KeyError(name)
 
+    def variable_size(self, name: str) -> int:
+        raise KeyError(name)
+
 
 class Device(ABC):
     facts: Any

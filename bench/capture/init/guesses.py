@@ -1,21 +1,28 @@
 """Sizes and values for a kernel that we know little about. They err towards staying inside the buffers."""
 
+import math
 import re
 from dataclasses import dataclass
 from typing import Any
 
 from bench.backends.kernel.device import Kind
 from bench.capture.init.signature import Signature, Slot, is_integer_type
+from bench.suite.datatypes import round_up
 
-_SIDES = {1: "2**20", 2: 512, 3: 64}
+_SIDES = {1: 2**20, 2: 512, 3: 64}
 """The size, by the number of dimensions that the buffers have."""
 _GROUPS = {1: (64,), 2: (16, 16), 3: (4, 4, 4)}
+_BLOCKS = _GROUPS | {1: (256,)}
 _CONSTANT_BYTES = 2**14
 _LOCAL_BYTES = 2**12
+_SHARED_BYTES = 2**14
 
-_DIMENSION = re.compile(r"\bget_(?:global|local|group)_id\s*\(\s*([012])")
+_DIMENSION = re.compile(r"\bget_(?:global|local|group)_id\s*\(\s*([012])|\b(?:thread|block)Idx\.([xyz])")
 _COOPERATES = re.compile(r"\b(?:barrier|get_(?:local|group)_\w+)\b")
-_LOOP = re.compile(r"\b(?:for|while)\b")
+_LOOP = re.compile(r"\b(?:for|while)\b.*")
+_STAYS_IN_ITS_ARRAY = re.compile(r"get_global_size|gridDim|>>=|<<=|[*/]=\s*2\b")
+"""A loop that strides over the grid, or climbs a tree."""
+_GROUP_ID = r"(?:blockIdx\.x|get_group_id\(0\))"
 _VECTOR_ACCESS = re.compile(r"\bv(?:load|store)a?(?:_half)?(\d+)")
 # Whole words of a name, so that `x_inc` and `rowOffset` match and `height` does not match `t`.
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
@@ -39,6 +46,7 @@ _USUALLY = {
 
 @dataclass(frozen=True)
 class Guess:
+    name: str
     kernel: str
     launch: dict[str, Any]
     """The benchmark's params and its launch's size."""
@@ -49,28 +57,33 @@ class Guess:
 
 def guess(signature: Signature) -> Guess:
     slots, body = signature.slots, signature.body
-    used = [int(number) + 1 for number in _DIMENSION.findall(body)]
-    used += [place + 1 for place, items in enumerate(signature.required_group or ()) if items > 1]
-    dimensions = max(used, default=2 if any(slot.kind is Kind.IMAGE for slot in slots) else 1)
+    has_images = any(slot.kind is Kind.IMAGE for slot in slots)
+    used = ["012xyz".index(number or letter) % 3 + 1 for number, letter in _DIMENSION.findall(body)]
+    used += [place + 1 for place, items in enumerate(signature.group or ()) if items > 1 and not used]
+    dimensions = max(used, default=2 if has_images else 1)
 
     sizes = [slot.name for slot in slots if _is_size(slot)]
     side = "n"
     while side not in sizes and side in (slot.name for slot in slots):
         side += "_"
     # With a loop or two sizes, a work-item may well walk along a row of a matrix.
-    walks = bool(sizes[1:] or _LOOP.search(body))
-    rank = max(dimensions, 2 if walks or any(slot.kind is Kind.IMAGE for slot in slots) else 1)
+    walks = sizes[1:] or not all(map(_STAYS_IN_ITS_ARRAY.search, _LOOP.findall(body)))
+    rank = max(dimensions, 2 if walks or has_images else 1)
     lanes = max(map(int, _VECTOR_ACCESS.findall(body)), default=1)
     shape = [side] * rank + [lanes] * (lanes > 1)
 
-    launch: dict[str, Any] = {"params": {side: _SIDES[rank]}}
-    if signature.required_group:
-        launch |= {"cover": [side] * dimensions, "local": signature.required_group[:dimensions]}
-    elif _COOPERATES.search(body) or any(slot.kind is Kind.LOCAL for slot in slots):
-        launch |= {"global": [side] * dimensions, "local": _GROUPS[dimensions]}
-    else:
-        launch |= {"global": [side] * dimensions}
+    group = _group(signature, dimensions)
+    length = round_up(_SIDES[rank], math.lcm(*group))
+    by_rows = rank > dimensions and _takes_a_row_for_each_group(body, sizes)
+    size_key = ("grid" if signature.is_cuda else "groups") if by_rows and group else "global"
+    launch: dict[str, Any] = {"params": {side: "2**20" if length == 2**20 else length}}
+    launch[size_key] = [side] * max(len(group), dimensions)
+    if group:
+        launch["block" if signature.is_cuda else "local"] = group
+    if re.search(r"\bextern\s+__shared__", body):
+        launch["shared"] = _SHARED_BYTES
     return Guess(
+        signature.kernel.partition("<")[0],
         signature.kernel,
         launch,
         {slot.name: _argument(slot, side, shape, body) for slot in slots},
@@ -79,12 +92,32 @@ def guess(signature: Signature) -> Guess:
     )
 
 
+def _group(signature: Signature, dimensions: int) -> tuple[int, ...]:
+    """Empty where the driver may choose."""
+    if known := signature.group:
+        known = (*known, 1, 1)[:3]
+        return known[: max(dimensions, *(place + 1 for place, items in enumerate(known) if items > 1), 1)]
+    if signature.is_cuda:
+        return _BLOCKS[dimensions]
+    has_local_memory = any(slot.kind is Kind.LOCAL for slot in signature.slots)
+    return _GROUPS[dimensions] if has_local_memory or _COOPERATES.search(signature.body) else ()
+
+
+def _takes_a_row_for_each_group(body: str, sizes: list[str]) -> bool:
+    """Whether the group's number is multiplied by a size, and by nothing else."""
+    body = re.sub(r"\((?:size_t|u?long|long long|u?int\w*)\)", "", body)
+    number = "|".join([_GROUP_ID, *(rf"\b{name}\b" for name in re.findall(rf"(\w+) ?= ?{_GROUP_ID};", body))])
+    factors = re.findall(rf"(?:{number})\s*\*\s*(\w*)|(\w*)\s*\*\s*(?:{number})", body)
+    return bool(factors) and all((after or before) in sizes for after, before in factors)
+
+
 def _argument(slot: Slot, side: str, shape: list[str | int], body: str) -> Any:
     opaque = list(slot.fields or ()) == ["bytes"]
     match slot.kind:
         case Kind.BUFFER:
             shape = [max(_CONSTANT_BYTES // slot.size, 1)] if slot.in_constant_memory else shape
             shape = [side] if opaque and not slot.in_constant_memory else shape
+            shape = [slot.length] if slot.length else shape
             return {"type": slot.type, "shape": shape, "init": "zeros" if opaque else "uniform"}
         case Kind.IMAGE:
             access = re.search(rf"_image(i|ui)\s*\(\s*{slot.name}\b", body)

@@ -1,21 +1,20 @@
 """What can be learnt of a kernel without running it. The compiler is asked, so macros and typedefs work."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from bench.backends.kernel.device import Device, Kind, Parameter
+from bench.backends.kernel.device import Device, Kind, Parameter, Program
 from bench.backends.kernel.kernels import Kernels
+from bench.capture.init.hints import Hints
 from bench.suite.datatypes import builtin_type, struct_types
 from bench.suite.schema import Mistake, Suite
 from bench.suite.sources import Code
 from bench.suite.structs import definitions_of
 
-_COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)
-
 
 @dataclass(frozen=True)
 class Slot:
-    """A kernel's parameter."""
+    """A kernel's parameter, or a `__constant__` variable that it reads."""
 
     name: str
     kind: Kind
@@ -27,26 +26,44 @@ class Slot:
     """A struct's fields, with their types."""
     in_constant_memory: bool
     writable: bool
+    length: int | None = None
+    """The elements of one of CUDA's `__constant__` arrays."""
 
 
 @dataclass(frozen=True)
 class Signature:
     kernel: str
+    """With a template's arguments."""
     slots: list[Slot]
-    required_group: tuple[int, ...] | None
+    group: tuple[int, ...] | None
+    """The work-group that it requires, or seems to be made for."""
     body: str
-    """Without comments. All of the source, where a macro writes the kernel."""
+    is_cuda: bool = False
 
 
 def read_signatures(device: Device, code: Code) -> list[Signature]:
-    kernels = Kernels(device, code, Suite({}))
-    text = _COMMENT.sub(" ", code.text)
+    hints = Hints(code)
+    instances = hints.template_instances() if code.is_cuda else []
+    kernels = Kernels(device, code, Suite({}), instances)
+    program, templates = kernels.build(), {instance.partition("<")[0] for instance in instances}
+    plain = [name for name in program.kernel_names if name.partition("<")[0] not in templates]
     signatures = []
-    for name in kernels.build().kernel_names:
-        kernel = kernels.find(name, ())
-        slots = [_slot(kernels, parameter, text) for parameter in kernel.parameters]
-        signatures.append(Signature(name, slots, kernel.required_group, _body(name, text)))
+    for kernel in filter(None, map(program.kernel, dict.fromkeys([*plain, *instances]))):
+        body = hints.body(kernel.name.partition("<")[0])
+        named = {*re.findall(r"\w+", body)} - {parameter.name for parameter in kernel.parameters}
+        constants = [
+            one for one in program.variables.values() if one.in_constant_memory and one.name in named
+        ]
+        slots = [_slot(kernels, parameter, hints.text) for parameter in kernel.parameters]
+        slots += [_constant(kernels, program, parameter, hints.text) for parameter in constants]
+        group = kernel.required_group or hints.group(kernel.name)
+        signatures.append(Signature(kernel.name, slots, group, body, code.is_cuda))
     return signatures
+
+
+def _constant(kernels: Kernels, program: Program, parameter: Parameter, text: str) -> Slot:
+    slot = _slot(kernels, parameter, text)
+    return replace(slot, writable=False, length=program.variable_size(parameter.name) // slot.size)
 
 
 def _slot(kernels: Kernels, parameter: Parameter, text: str) -> Slot:
@@ -73,16 +90,6 @@ def _fields(kernels: Kernels, struct: str, size: int, text: str) -> dict[str, st
         except Mistake:
             continue
     return {"bytes": f"uchar[{size}]"}
-
-
-def _body(kernel: str, text: str) -> str:
-    opening = re.search(rf"\b{kernel}\s*\([^{{}};]*\{{", text)
-    depth = 0
-    for brace in re.compile("[{}]").finditer(text, opening.start()) if opening else ():
-        depth += 1 if brace[0] == "{" else -1
-        if opening and not depth:
-            return text[opening.end() : brace.start()]
-    return text
 
 
 def is_integer_type(name: str) -> bool:

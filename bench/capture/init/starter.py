@@ -11,6 +11,8 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from bench.backends.cuda.absent import AbsentDevice
+from bench.backends.kernel.device import Device
 from bench.backends.opencl.device import OpenCLDevice
 from bench.backends.opencl.drivers import list_devices
 from bench.capture.init.guesses import Guess, guess
@@ -72,17 +74,22 @@ def write_starter(
 def _guesses(program: Benchmark, folder: Path, selector: str | None) -> list[Guess]:
     with tempfile.TemporaryDirectory(prefix="kernelwatch-") as name:
         scratch = Path(name)
-        os.environ.setdefault("POCL_CACHE_DIR", name)
-        os.environ["PYOPENCL_NO_CACHE"] = "1"  # A cached binary has no argument names.
         try:
             code = read_code(program, Scope({}), Side(Suite({}), Tree(folder), Tree(folder)), ())
-            (first, *_), _ = select(selector, list_devices(scratch))
-            return list(map(guess, read_signatures(OpenCLDevice(first.index, scratch), code)))
+            device = AbsentDevice(scratch) if code.is_cuda else _opencl_device(selector, scratch)
+            return list(map(guess, read_signatures(device, code)))
         except Mistake as mistake:
             raise InputError(str(mistake)) from None
         except Fault as fault:
             advice = "If the source needs a macro or a header from outside, add -D NAME=VALUE or -I FOLDER."
             raise InputError(f"{fault}\n{advice}") from None
+
+
+def _opencl_device(selector: str | None, scratch: Path) -> Device:
+    os.environ.setdefault("POCL_CACHE_DIR", str(scratch))
+    os.environ["PYOPENCL_NO_CACHE"] = "1"  # A cached binary has no argument names.
+    (first, *_), _ = select(selector, list_devices(scratch))
+    return OpenCLDevice(first.index, scratch)
 
 
 def _create(path: Path, text: str) -> None:

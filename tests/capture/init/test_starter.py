@@ -7,7 +7,9 @@ import yaml
 
 from bench.backends.kernel.device import Kind
 from bench.capture.init.guesses import guess
+from bench.capture.init.hints import Hints
 from bench.capture.init.signature import Signature, Slot
+from bench.suite.sources import Code
 from tests.support.suites import SAXPY, write
 
 KERNELS = """
@@ -103,3 +105,72 @@ def test_integers_are_sizes_unless_a_word_of_their_name_says_otherwise():
     names = ["height", "M", "x_inc", "rowOffset", "t", "numIterations"]
     slots = [Slot(name, Kind.VALUE, "int", 4, True, None, False, False) for name in names]
     assert list(guess(Signature("k", slots, None, "")).args.values()) == ["n", "n", 1, 0, 0, 1]
+
+
+CUDA = """
+    #include <iostream>
+    #define TILE 32
+    constexpr int ROWS = TILE / 4;
+    struct Camera { float3 at; int width; };
+    __constant__ float weights[9];
+    template <typename T, int BLOCK_SIZE>
+    __global__ void __launch_bounds__(256) total(const T *x, T *sums, int n) {
+        __shared__ T part[BLOCK_SIZE];
+        part[threadIdx.x] = x[blockIdx.x * BLOCK_SIZE + threadIdx.x];
+        for (int step = BLOCK_SIZE / 2; step; step >>= 1) {
+            __syncthreads();
+            if (threadIdx.x < step) part[threadIdx.x] += part[threadIdx.x + step];
+        }
+        if (!threadIdx.x) sums[blockIdx.x] = part[0];
+    }
+    template <class T> __global__ void fill(T *x, T a) { x[blockIdx.x * blockDim.x + threadIdx.x] = a; }
+    __global__ void rows(const float *x, float *y, int columns, Camera camera) {
+        extern __shared__ float row[];
+        const int number = blockIdx.x;
+        for (int j = threadIdx.x; j < columns; j += blockDim.x)
+            row[j] = weights[j % 9] * x[number * columns + j];
+        y[number] = row[threadIdx.x] + camera.at.x;
+    }
+    __global__ void copy(float *x, int width) { x[threadIdx.y * width + threadIdx.x] = 1; }
+    int main() {
+        dim3 grid(8, 8), threads(TILE, ROWS);
+        copy<<<grid, threads>>>(nullptr, 256);
+        fill<double><<<dim3(2, 1), 192>>>(nullptr, 1);
+    }
+"""
+
+
+def test_cuda_kernels_get_the_launches_that_their_source_suggests(tmp_path, kernelwatch):
+    write(tmp_path, {"k.cu": CUDA})
+    done = kernelwatch("init", "k.cu")
+    assert (done.returncode, done.stderr) == (0, "")
+    benchmarks = yaml.safe_load((tmp_path / "kernelwatch.yml").read_text())["benchmarks"]
+    launches = {
+        one["kernel"]: (one["params"]["n"], one.get("grid"), one["block"]) for one in benchmarks.values()
+    }
+    assert launches == {
+        "total<float, 256>": ("2**20", None, 256),
+        "fill<double>": (2**20 + 128, None, 192),
+        "rows": (512, "n", 256),
+        "copy": (512, None, [32, 8]),
+    }
+    assert benchmarks["rows"]["shared"] >= 4 * 512
+    assert benchmarks["rows"]["args"]["weights"] == {"type": "float", "shape": 9, "init": "uniform"}
+
+    done = kernelwatch("run", "--budget", 0.01, "--no-peak")
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("declaration", "group"),
+    [
+        ("local float tile[SIDE][SIDE + 1];", (8, 8)),
+        ("__local int part[2 * SIDE * SIDE + 6];", (128,)),
+        ("local float all[4096];", None),
+        ("local float tile[UNKNOWN];", None),
+        ("local float tile[LOOP];", None),
+    ],
+)
+def test_a_local_array_tells_the_work_group(declaration, group):
+    text = f"#define SIDE (16u / 2)\n#define LOOP LOOP + LOOP\nkernel void k() {{ {declaration} }}"
+    assert Hints(Code(text, (), (), None)).group("k") == group
