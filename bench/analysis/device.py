@@ -3,7 +3,7 @@
 import math
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -18,8 +18,10 @@ from bench.analysis.emulator.execution import Budget, OverBudget, cost, execute
 from bench.analysis.emulator.memory import WIDEST_ACCESS, Region
 from bench.analysis.profile import Profile
 from bench.analysis.ptx.flow import flow_of
+from bench.analysis.ptx.frames import split_frames
 from bench.analysis.ptx.parser import Module
 from bench.analysis.ptx.syntax import CannotEmulate
+from bench.analysis.ptx.syntax import Kernel as PtxKernel
 from bench.backends.cuda.program import CudaProgram
 from bench.backends.kernel.arrays import Array, Bytes, LocalMemory, Sampler
 from bench.backends.kernel.device import Argument, Device, Duration, Grid, Kernel, Limits, Memory, Program
@@ -101,7 +103,10 @@ class EmulatedDevice(Device):
         scratch: Path,
         inspect: Inspector,
         native: Callable[[], Device | None] = lambda: None,
+        *,
+        as_written: bool = False,
     ) -> None:
+        """With `as_written`, code is not optimised, so that each of its accesses is made, on its line."""
         self.facts = device_facts(profile)
         memory = self.facts.global_mem_size
         self.limits = Limits(
@@ -120,6 +125,8 @@ class EmulatedDevice(Device):
         self._scratch = scratch
         self._inspect = inspect
         self._native = native
+        self._as_written = as_written
+        self._outputs: list[Region] = []
         self._opencl: ClangProgram | None = None
         self._pending: list[_Command] = []
 
@@ -129,8 +136,12 @@ class EmulatedDevice(Device):
             return self._opencl
         if not self._profile.architecture.startswith("sm_"):
             raise CannotEmulate(f"CUDA kernels don't run on the {self._profile.device}")
-        reporting = replace(code, options=(*code.options, "-Xptxas=-v", "-no-cache"))
-        program = _CudaProgram(reporting, kernels, self._profile.architecture, self._scratch)
+        if self._as_written:
+            virtual = self._profile.architecture.replace("sm_", "compute_")
+            program = _CudaProgram(code, kernels, virtual, self._scratch, debug=True)
+        else:
+            reporting = replace(code, options=(*code.options, "-Xptxas=-v", "-no-cache"))
+            program = _CudaProgram(reporting, kernels, self._profile.architecture, self._scratch)
         program.device = self
         return program
 
@@ -149,15 +160,10 @@ class EmulatedDevice(Device):
         return memory
 
     def launch(self, kernel: Kernel, arguments: Sequence[Argument], grid: Grid) -> Duration:
-        if not self._opencl:
-            self.reports[kernel.handle[1]] = kernel.handle[0].log
-        ptx, symbol = (
-            (self._opencl.ptx, kernel.name) if self._opencl else (kernel.handle[0].ptx, kernel.handle[1])
-        )
-        module = self.module(ptx)
+        module, entry = self._entry(kernel)
         group = _size(grid.local_size or kernel.required_group or _default_group(grid.global_size))
         launch = Launch(
-            module.kernel(symbol),
+            entry,
             _size([total // items for total, items in zip(grid.global_size, group, strict=False)]),
             group,
             [_converted(argument) for argument in arguments],
@@ -166,6 +172,7 @@ class EmulatedDevice(Device):
             dimensions=len(grid.global_size),
             symbols=self.symbols,
             warp_size=self._profile.warp_size,
+            names=[parameter.name for parameter in kernel.parameters],
         )
         for name, variable in launch.kernel.variables.items():
             if variable.space in ("global", "const") and name not in self.symbols:
@@ -182,6 +189,40 @@ class EmulatedDevice(Device):
         complete = partial(self._complete, launch, kernel, arguments, grid)
         self._defer(complete, [regions[name] for name in flow.written & regions.keys()])
         return _no_time
+
+    def _entry(self, kernel: Kernel) -> tuple[Module, PtxKernel]:
+        if self._opencl:
+            ptx, symbol = self._opencl.ptx_as_written if self._as_written else self._opencl.ptx, kernel.name
+        else:
+            ptx, symbol = kernel.handle[0].ptx, kernel.handle[1]
+            self.reports[symbol] = kernel.handle[0].log
+        module = self.module(ptx)
+        return module, split_frames(module.kernel(symbol)) if self._as_written else module.kernel(symbol)
+
+    def identity(self, launch: Launch) -> Hashable:
+        """Equal for launches that are sure to do the same. Buffers that don't steer may have been swapped."""
+        flow = flow_of(launch.kernel)
+        read = {name for instruction in flow.steering for name in instruction.reads}
+        arguments: list[Hashable] = []
+        for parameter, argument in zip(launch.kernel.parameters, launch.arguments, strict=True):
+            if isinstance(argument, bytes | int):
+                arguments.append(argument if parameter.name in read else None)
+            else:
+                region = argument if isinstance(argument, Region) else argument.region
+                steers = parameter.name in flow.steered_by
+                arguments.append((region, self.writes[region.whole]) if steers else region.size)
+        symbols = [self.writes[region] for name, region in launch.symbols.items() if name in flow.steered_by]
+        shape = launch.groups, launch.group_size, launch.offset, launch.dynamic_shared
+        return launch.kernel, shape, tuple(arguments), tuple(symbols)
+
+    def track_outputs(self, outputs: Iterable[Memory]) -> None:
+        """These are about to be poisoned, which gives them no contents."""
+        self._outputs = [one.storage for one in outputs if isinstance(one, EmulatedMemory) and not one.image]
+
+    @property
+    def unwritten(self) -> set[Region]:
+        """The outputs to which nothing has happened since."""
+        return {region for region in self._outputs if self.writes[region] <= 1}
 
     def enqueue(self, run: Callable[[], None], writes: Iterable[Region]) -> Duration:
         self._defer(run, writes)
@@ -252,6 +293,17 @@ def device_facts(profile: Profile) -> SimpleNamespace:
     )
 
 
+@cache
+def cpu_device(scratch: Path) -> Device | None:
+    # On one thread, atomic operations come in the same order every time.
+    os.environ.update(POCL_MAX_PTHREAD_COUNT="1", POCL_CPU_MAX_CU_COUNT="1")
+    from bench.backends.opencl.device import OpenCLDevice
+    from bench.backends.opencl.drivers import all_devices, device_kind
+
+    kinds = [device_kind(device) for device in all_devices(scratch)]
+    return OpenCLDevice(kinds.index("cpu"), scratch) if "cpu" in kinds else None
+
+
 _clang_program = cache(ClangProgram)
 
 
@@ -290,10 +342,9 @@ def _converted(argument: Argument) -> Region | images.Image | bytes | int:
             return argument.image or argument.storage
         case LocalMemory(nbytes):
             return nbytes
-        case Sampler(linear):
-            return (images.CLAMP_TO_EDGE | (images.LINEAR if linear else images.NEAREST)).to_bytes(
-                8, "little"
-            )
+        case Sampler(linear, address, normalized):
+            bits = images.ADDRESS_MODES[address] | (images.LINEAR if linear else images.NEAREST)
+            return (bits | images.NORMALIZED_COORDINATES * normalized).to_bytes(8, "little")
     assert isinstance(argument, bytes)
     return argument
 

@@ -15,6 +15,7 @@ _COMMAND_MODULES = {
     "compare": "measure",
     "forecast": "forecast",
     "profile": "profile",
+    "check": "check",
     "bisect": "bisect",
     "calibrate": "calibrate",
     "devices": "devices",

@@ -122,7 +122,7 @@ def exit_status(report: Report) -> int:
         f"Results are missing from {missing}.": outcome.incomplete,
         f"{slower} benchmark(s) got slower, and 'fail-on-alert' is set.": slower,
         f"{forecasts} benchmark(s) are forecast to get slower, and 'fail-on-forecast' is set.": forecasts,
-        f"The sanitiser found {findings} new fault(s), and 'fail-on-finding' is set.": findings,
+        f"The sanitiser found {findings} new fault(s).": findings,
     }
     closed = [message for message, applies in gates.items() if applies]
     for message in closed:

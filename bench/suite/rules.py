@@ -22,7 +22,7 @@ _LAUNCH = {"kernel", "global", "cover", "groups", "grid", "local", "block", "sha
 _ANY_CASE = {"params", "matrix", "where", "timeout", "budget", "tolerance", "alert", "renamed-from"}
 _ON_DEVICE = _ANY_CASE | {
     *("source", "include", "defines", "options", "requires", "args", "data", "inputs", "cache"),
-    *("expect", "work", "baseline", "precision"),
+    *("expect", "work", "baseline", "precision", "allow"),
 }
 # Each kind of section is named by one key, and takes these others.
 _BENCHMARKS = {

@@ -12,6 +12,7 @@ from typing import Any, ClassVar, Literal
 
 Expression = bool | int | float | str
 Extent = Expression | list[Expression]
+FaultKind = Literal["race", "out-of-bounds", "uninitialised", "divergent-barrier"]
 Where = tuple[str | int, ...]
 """The keys and indices that lead to a place in a suite file."""
 
@@ -175,6 +176,8 @@ class Benchmark(Launch):
     """What one execution moves and computes, for GB/s, GFLOP/s and the share of peak."""
     baseline: str | Call | None = None
     """The same job on the host, for a speed-up."""
+    allow: FaultKind | list[FaultKind] = field(default_factory=list)
+    """Kinds of the sanitiser's findings that are intended. They are still shown, but fail nothing."""
 
     build: str | None = None
     """A shell command that builds the program, once for each side."""

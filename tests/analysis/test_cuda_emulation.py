@@ -61,7 +61,7 @@ def test_warps_halves_templates_and_dynamic_shared_memory(tmp_path):
 @pytest.mark.parametrize(
     ("statement", "reason"),
     [
-        ("x[0] = f(x[1]);", r"k.cu:1 calls .*recursive"),
+        ("x[0] = f(x[1] * 99);", r"k.cu:1 calls .* recurses too deeply"),
         ("x[0] = clock();", "%clock64 is not emulated"),
         ("if (x[0]) __trap();", "k.cu:2 stops the kernel"),
         ("*(int *)((char *)x + x[0]) = 1;", "k.cu:2 accesses 4 bytes at a misaligned address"),
@@ -71,7 +71,7 @@ def test_warps_halves_templates_and_dynamic_shared_memory(tmp_path):
 def test_what_cannot_be_emulated_gets_its_reason(tmp_path, monkeypatch, statement, reason):
     monkeypatch.setattr("bench.analysis.forecast.counting.BUDGET_STEPS", 1e4)
     source = f"""
-        __device__ __noinline__ int f(int n) {{ return n < 1 ? n : f(n - 1) * f(n - 2); }}
+        __device__ __noinline__ int f(int n) {{ return n < 1 ? n : f(n - 1) * n + 1; }}
         __global__ void k(int *x) {{ {statement} }}"""
     benchmark = "kernel: k\ngrid: 1\nblock: 32\nargs: {x: {type: int, shape: 32, init: ones}}"
     with pytest.raises(CannotEmulate, match=reason):

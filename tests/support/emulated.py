@@ -4,6 +4,7 @@ import textwrap
 
 from bench.analysis.forecast.counting import Counting
 from bench.analysis.profile import load_profile
+from bench.analysis.sanitiser.case import CaseCheck
 from bench.suite.cases import Case, Side, Tree
 from bench.suite.load import load_suite
 
@@ -34,4 +35,13 @@ def totals(counts, line=None):
             if line is None or (place and place.line == line):
                 for name, count in counters.items():
                     found[name] = found.get(name, 0) + count * times
+    return found
+
+
+def defects_in(folder, source, benchmark):
+    """What the sanitiser finds in a case that it can check to the end."""
+    check = CaseCheck(*case_in(folder, source, benchmark), H100, folder)
+    found = check.run()
+    assert check.launches
+    assert not check.gaps
     return found

@@ -11,8 +11,9 @@ from pathlib import Path
 from shutil import which
 
 from bench.analysis.compilers.builtins import library
+from bench.analysis.compilers.literal import compile_as_written
 from bench.analysis.compilers.mangling import CType
-from bench.analysis.compilers.nvvm import optimise
+from bench.analysis.compilers.nvvm import optimise, require_nvvm
 from bench.backends.kernel.device import Kernel, Kind, Parameter, Program
 from bench.errors import UnavailableError
 from bench.measure.protocol import Fault
@@ -84,6 +85,20 @@ class ClangProgram(Program):
 
     @cached_property
     def ptx(self) -> str:
+        return optimise(
+            self._linked(),
+            exact="-cl-fp32-correctly-rounded-divide-sqrt" in self._options,
+            flush_to_zero=not _FLUSHING.isdisjoint(self._options),
+        )
+
+    @cached_property
+    def ptx_as_written(self) -> str:
+        """From clang's own back end, which can be told to leave every access on its line."""
+        command = [find_clang(), *_TARGET.split(), *_FEATURES.split()]
+        return compile_as_written(self._linked(require_nvvm()), command)
+
+    def _linked(self, *libraries: bytes) -> str:
+        """The program's IR, with the built-in functions that it calls."""
         needed = {
             symbol: CType(
                 "u" * bool(zeroext) + _IR_TYPES.get(scalar, "ocl_event" if "*" in scalar else scalar),
@@ -92,16 +107,12 @@ class ClangProgram(Program):
             for zeroext, lanes, scalar, symbol in _DECLARED.findall(self._ir)
             if symbol.startswith("_Z")
         }
+        options = _LINES.split()
         with tempfile.TemporaryDirectory() as folder:
-            builtins = Path(folder, "builtins.bc")
-            builtins.write_bytes(_bitcode(library(needed)))
-            linked = ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", str(builtins)]
-            ir = self._front_end(self.code.text, *linked, *_LINES.split())
-        return optimise(
-            ir,
-            exact="-cl-fp32-correctly-rounded-divide-sqrt" in self._options,
-            flush_to_zero=not _FLUSHING.isdisjoint(self._options),
-        )
+            for number, bitcode in enumerate((_bitcode(library(needed)), *libraries)):
+                (file := Path(folder, f"{number}.bc")).write_bytes(bitcode)
+                options += ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", str(file)]
+            return self._front_end(self.code.text, *options)
 
     @cached_property
     def kernel_names(self) -> dict[str, Kernel]:

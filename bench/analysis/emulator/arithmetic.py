@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from bench.analysis.emulator.batch import Batch, Values
+from bench.analysis.emulator.batch import Batch, Step, Values
 from bench.analysis.emulator.floats import NARROW, convert, fused, narrow, saturated
-from bench.analysis.emulator.operands import PREDICATE, Step, parts, reader, unsigned, writer
+from bench.analysis.emulator.operands import PREDICATE, reader, unsigned, writer
 from bench.analysis.ptx.flow import Flow
-from bench.analysis.ptx.syntax import TYPES, Instruction
+from bench.analysis.ptx.syntax import TYPES, Instruction, parts
 
 Function = Callable[..., Any]
 

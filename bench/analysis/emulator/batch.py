@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bench.analysis.emulator.memory import AddressSpace, Lanes, Region
-from bench.analysis.ptx.flow import Block
+from bench.analysis.ptx.flow import Block, flow_of
 from bench.analysis.ptx.syntax import CannotEmulate, Instruction, Kernel
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ Mask = NDArray[np.bool_]
 Values = NDArray[Any]
 """One element for each lane, or a single one where all lanes agree."""
 Size = tuple[int, int, int]
+Step = Callable[["Batch"], None]
 
 _MOST_PRIVATE_BYTES = 2**30
 
@@ -38,6 +39,8 @@ class Launch:
     symbols: Mapping[str, Region] = field(default_factory=dict)
     """The module's global and constant variables, which outlast a launch."""
     warp_size: int = 32
+    names: Sequence[str] = ()
+    """The arguments' names in the source."""
 
     @property
     def group_count(self) -> int:
@@ -70,6 +73,8 @@ class Access(NamedTuple):
     offsets: NDArray[np.int64]
     """In bytes from the start of each lane's own copy; a single one where all lanes agree."""
     size: int
+    values: Values | None = None
+    """For a store to a buffer or an array, a row for each lane."""
 
 
 class Observer:
@@ -77,6 +82,13 @@ class Observer:
 
     def block(self, block: Block, active: Mask) -> None:
         pass
+
+    def perform(self, instruction: Instruction, step: Step, batch: "Batch") -> None:
+        """It is the observer that has each instruction take effect."""
+        step(batch)
+
+    def end_block(self, block: Block) -> None:
+        """Before the branch."""
 
     def split(self, block: Block, taken: Mask, others: Mask) -> None:
         """The lanes disagree at the branch that ends a block."""
@@ -108,6 +120,7 @@ class Batch:
         self.registers: dict[str, Values] = {}
         self.memory = AddressSpace()
         self.images: dict[Region, Image] = {}
+        self._targets: dict[str, Region] = {}
         self.undo: list[Callable[[], None]] | None = None
         """Where it is a list, each write to global memory adds the way to take it back."""
         self.diverged = False
@@ -123,6 +136,11 @@ class Batch:
     def lanes(self) -> Lanes:
         """The active ones."""
         return self.all_lanes if self.active.all() else np.flatnonzero(self.active)
+
+    @property
+    def written(self) -> list[Region]:
+        """The buffers and variables that the kernel may write to."""
+        return [self._targets[name] for name in flow_of(self.launch.kernel).written & self._targets.keys()]
 
     def of_active(self, values: Values) -> Values:
         return values if len(values) in (1, len(self.lanes)) else values[self.lanes]
@@ -176,7 +194,9 @@ class Batch:
 
     def _bind(self) -> None:
         launch, kernel = self.launch, self.launch.kernel
-        for parameter, argument in zip(kernel.parameters, launch.arguments, strict=True):
+        for index, (parameter, argument) in enumerate(zip(kernel.parameters, launch.arguments, strict=True)):
+            if isinstance(argument, int):
+                argument = self._shared(launch.names[index] if launch.names else parameter.name, argument)
             value = argument if isinstance(argument, bytes) else self._pointer(parameter.name, argument)
             self._name(parameter.name, Region.of(replace(parameter, initial=value[: parameter.size])))
         dynamic = self._shared("dynamic shared memory", launch.dynamic_shared)
@@ -190,13 +210,13 @@ class Batch:
             else:
                 region = launch.symbols.get(name) or Region.of(variable)
             self._name(name, region)
+            self._targets[name] = region
 
-    def _pointer(self, name: str, argument: "Region | Image | int") -> bytes:
-        if isinstance(argument, int):
-            argument = self._shared(name, argument)
-        elif not isinstance(argument, Region):
+    def _pointer(self, name: str, argument: "Region | Image") -> bytes:
+        if not isinstance(argument, Region):
             self.images[argument.region] = argument
             argument = argument.region
+        self._targets[name] = argument
         return self.memory.place(argument).to_bytes(8, "little")
 
     def _shared(self, name: str, size: int) -> Region:

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from bench.analysis.emulator.batch import Batch, Values
-from bench.analysis.emulator.operands import PREDICATE, Reader, Step, parts, reader, writer
+from bench.analysis.emulator.batch import Batch, Step, Values
+from bench.analysis.emulator.operands import PREDICATE, Reader, reader, writer
 from bench.analysis.ptx.flow import Flow
-from bench.analysis.ptx.syntax import TYPES, CannotEmulate, Instruction
+from bench.analysis.ptx.syntax import TYPES, CannotEmulate, Instruction, parts
 
 _WARP = 32
 _LANE = np.arange(_WARP)

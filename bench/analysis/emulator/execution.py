@@ -6,11 +6,11 @@ from functools import cache
 import numpy as np
 
 from bench.analysis.emulator.arithmetic import arithmetic
-from bench.analysis.emulator.batch import Batch, Mask
+from bench.analysis.emulator.batch import Batch, Mask, Step
 from bench.analysis.emulator.collectives import COLLECTIVES
 from bench.analysis.emulator.extrapolation import Extrapolation, counted
 from bench.analysis.emulator.images import IMAGES
-from bench.analysis.emulator.operands import PREDICATE, Reader, Step, reader
+from bench.analysis.emulator.operands import PREDICATE, Reader, reader
 from bench.analysis.emulator.transfers import TRANSFERS
 from bench.analysis.ptx.flow import Block, Flow, Loop, flow_of
 from bench.analysis.ptx.syntax import CannotEmulate, Instruction
@@ -43,22 +43,26 @@ def cost(instructions: int, lanes: int) -> float:
     return instructions * (1 + lanes / _LANES_PER_STEP)
 
 
-def execute(batch: Batch, budget: Budget, stretch_work: int | None = None) -> int:
+def execute(
+    batch: Batch, budget: Budget, stretch_work: int | None = None, *, exact_addresses: bool = False
+) -> int:
     """Returns the instructions that it took. With `stretch_work`, long loops are only sampled, in stretches
-    of so many instructions, and what the kernel computes is no longer right."""
-    execution = _Execution(batch, budget, stretch_work)
+    of so many instructions, and what the kernel computes is no longer right. With `exact_addresses`, only
+    loops are sampled after which every address still is."""
+    execution = _Execution(batch, budget, stretch_work, exact_addresses)
     with np.errstate(all="ignore"):
         execution.run(execution.flow.order)
     return execution.instructions
 
 
 class _Execution:
-    def __init__(self, batch: Batch, budget: Budget, stretch_work: int | None) -> None:
+    def __init__(self, batch: Batch, budget: Budget, stretch_work: int | None, exact_addresses: bool) -> None:
         self.flow = flow_of(batch.launch.kernel)
         self.instructions = 0
         self._batch = batch
         self._budget = budget
         self._stretch_work = stretch_work
+        self._exact_addresses = exact_addresses
         self._waiting: dict[Block, Mask] = {self.flow.blocks[0]: batch.live}
 
     def run(self, nodes: list[Block | Loop]) -> None:
@@ -70,7 +74,7 @@ class _Execution:
 
     def _loop(self, loop: Loop) -> None:
         batch, waiting, extrapolation = self._batch, self._waiting, None
-        if self._stretch_work and (shape := counted(loop, self.flow)):
+        if self._stretch_work and (shape := counted(loop, self.flow, self._exact_addresses)):
             extrapolation = Extrapolation(shape, batch, self._stretch_work)
         while entered := [block for block in waiting if block in loop.blocks]:
             if extrapolation and entered == loop.body[:1]:
@@ -90,8 +94,10 @@ class _Execution:
         self.instructions += len(steps) + 1
         self._budget.spend(len(steps) + 1, batch.size)
         batch.observer.block(block, active)
-        for step in steps:
-            step(batch)
+        perform = batch.observer.perform
+        for instruction, step in steps:
+            (_guarded if instruction.guard else perform)(instruction, step, batch)
+        batch.observer.end_block(block)
         if not condition:
             self._send(block.taken or block.following, active)
             return
@@ -110,8 +116,8 @@ class _Execution:
 
 
 @cache
-def _translated(block: Block, flow: Flow) -> tuple[list[Step], Reader | None]:
-    steps = [_guarded(one, _step(one, flow)) for one in block.instructions]
+def _translated(block: Block, flow: Flow) -> tuple[list[tuple[Instruction, Step]], Reader | None]:
+    steps = [(one, _step(one, flow)) for one in block.instructions]
     return steps, reader(block.guard, PREDICATE) if block.guard else None
 
 
@@ -124,7 +130,7 @@ def _step(instruction: Instruction, flow: Flow) -> Step:
     if opcode == "trap" or instruction.modifiers == ("__assertfail",):
         reason = "stops the kernel with a trap or a failed assertion"
     elif opcode == "call":
-        reason = f"calls {instruction.modifiers[0]}, which is recursive, indirect or not in the program"
+        reason = f"calls {instruction.modifiers[0]}, which recurses too deeply, is indirect or is missing"
     else:
         reason = (
             f"uses {'tensor cores' if opcode in _TENSOR_CORES else instruction}, which the emulator lacks"
@@ -136,18 +142,12 @@ def _step(instruction: Instruction, flow: Flow) -> Step:
     return refuse
 
 
-def _guarded(instruction: Instruction, step: Step) -> Step:
-    if not instruction.guard:
-        return step
-    holds = reader(instruction.guard, PREDICATE)
-
-    def guarded(batch: Batch) -> None:
-        active, diverged = batch.active, batch.diverged
-        if (chosen := active & holds(batch)).any():
-            batch.activate(chosen)
-            batch.diverged = True
-            step(batch)
-            batch.activate(active)
-            batch.diverged = diverged
-
-    return guarded
+def _guarded(instruction: Instruction, step: Step, batch: Batch) -> None:
+    assert instruction.guard
+    active, diverged = batch.active, batch.diverged
+    if (chosen := active & reader(instruction.guard, PREDICATE)(batch)).any():
+        batch.activate(chosen)
+        batch.diverged = True
+        batch.observer.perform(instruction, step, batch)
+        batch.activate(active)
+        batch.diverged = diverged

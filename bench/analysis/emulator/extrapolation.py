@@ -1,5 +1,6 @@
 """Skipping most passes of a long counted loop. A few stretches, spread over it, stand for the rest."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cache
 
@@ -13,6 +14,7 @@ from bench.analysis.ptx.syntax import STORES, TYPES, Instruction, names_in
 _STRETCHES = 4
 _ADDITIVE = ("mov", "add", "sub", "neg", "cvt", "cvta")
 _MULTIPLICATIVE = ("mul", "mad", "shl")
+_PURE = (*_ADDITIVE, *_MULTIPLICATIVE, "div", "rem", "shr", "and", "or", "min", "max")
 
 
 @dataclass(frozen=True)
@@ -21,10 +23,12 @@ class CountedLoop:
     """Registers that may grow by the same amount in every pass."""
     tests: tuple[Instruction, ...]
     """The comparisons that end it."""
+    needed: frozenset[str]
+    """The counters that must turn out to grow steadily."""
 
 
 @cache
-def counted(loop: Loop, flow: Flow) -> CountedLoop | None:
+def counted(loop: Loop, flow: Flow, exact_addresses: bool) -> CountedLoop | None:
     """None where the loop's end depends on data, or where it stores what later steers the kernel."""
     instructions = loop.instructions
     if any(
@@ -32,7 +36,7 @@ def counted(loop: Loop, flow: Flow) -> CountedLoop | None:
         for one in instructions
     ):
         return None
-    written = {name for one in instructions for name in one.writes}
+    written = _varying(instructions)
     linear = set(written)
     while (
         curved := {
@@ -42,7 +46,9 @@ def counted(loop: Loop, flow: Flow) -> CountedLoop | None:
     ):
         linear -= curved
     guards = {name for block in loop.exits for name in names_in(block.guard)} & written
-    tests = [one for one in instructions if guards & set(one.writes)]
+    negated = [one for one in instructions if one.opcode == "not" and guards & set(one.writes)]
+    guards.update(name for one in negated for name in one.reads)
+    tests = [one for one in instructions if guards & set(one.writes) and one not in negated]
     for test in tests:
         if (
             test.opcode != "setp"
@@ -50,7 +56,24 @@ def counted(loop: Loop, flow: Flow) -> CountedLoop | None:
             or not set(test.reads) & written <= linear
         ):
             return None
-    return CountedLoop(tuple(sorted(linear)), tuple(tests)) if tests else None
+    needed = {name for test in tests for name in test.reads} & linear
+    if exact_addresses:
+        needed |= flow.live_into(loop.header) & written & flow.addressing
+        stores = [one for one in instructions if one.opcode in STORES]
+        if not needed <= linear or flow.pointers(stores) & flow.steered_by:
+            return None
+    return CountedLoop(tuple(sorted(linear)), tuple(tests), frozenset(needed)) if tests else None
+
+
+def _varying(instructions: list[Instruction]) -> set[str]:
+    """The registers that a loop writes, but for those that get the same value in every pass."""
+    writes = Counter(name for one in instructions for name in one.writes)
+    varying = set(writes)
+    for one in instructions:
+        is_pure = one.opcode in _PURE or (one.opcode == "ld" and one.space in ("param", "const"))
+        if is_pure and not one.guard and varying.isdisjoint(one.reads):
+            varying.difference_update(name for name in one.writes if writes[name] == 1)
+    return varying
 
 
 def _is_linear(instruction: Instruction, linear: set[str], written: set[str]) -> bool:
@@ -100,7 +123,7 @@ class Extrapolation:
             if batch.of_active(now - then.view(bits) == step * np.array(length).astype(bits)).all():
                 steps[name] = step
                 unsteady.remove(name)
-        if any(unsteady & set(test.reads) for test in self._loop.tests):
+        if unsteady & self._loop.needed:
             return
         # A register may have moved on since the comparison, so the last two passes are always executed.
         left = min(self._passes_left(test, steps) for test in self._loop.tests) - 2

@@ -1,4 +1,4 @@
-"""OpenCL's images, sampled as section 8 of its specification says. A mirrored repeat counts as a repeat."""
+"""OpenCL's images, sampled as section 8 of its specification says."""
 
 import itertools
 from collections.abc import Callable
@@ -7,16 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from bench.analysis.emulator.batch import Access, Batch, Size, Values
+from bench.analysis.emulator.batch import Access, Batch, Size, Step, Values
 from bench.analysis.emulator.memory import Region
-from bench.analysis.emulator.operands import ADDRESS, Step, parts, reader, writer
+from bench.analysis.emulator.operands import ADDRESS, reader, writer
 from bench.analysis.emulator.transfers import keep_for_undo
 from bench.analysis.ptx.flow import Flow
-from bench.analysis.ptx.syntax import TYPES, CannotEmulate, Instruction
+from bench.analysis.ptx.syntax import TYPES, CannotEmulate, Instruction, parts
 
 # A sampler's bits, as clang's OpenCL header defines them.
 NORMALIZED_COORDINATES, CLAMP_TO_EDGE, CLAMP, REPEAT, MIRRORED_REPEAT = 1, 2, 4, 6, 8
 NEAREST, LINEAR = 0x10, 0x20
+ADDRESS_MODES = {
+    "none": 0,
+    "clamp-to-edge": CLAMP_TO_EDGE,
+    "clamp": CLAMP,
+    "repeat": REPEAT,
+    "mirrored-repeat": MIRRORED_REPEAT,
+}
 _ADDRESSING = 0xE
 _GREYS = {"luminance": 3, "intensity": 4}
 """Images of one channel, and the channels of a colour that it fills."""
@@ -44,8 +51,10 @@ class Image:
         return [0] if self.channels in _GREYS else ["rgba".index(channel) for channel in self.channels]
 
     def locate(self, batch: Batch, instruction: Instruction, kind: str, at: list[Values]) -> Values:
+        """Each lane's row of `texels`; -1 outside the image."""
         x, y, z = at
-        rows: Values = (z * self.size[1] + y) * self.size[0] + x
+        inside = np.all([(part >= 0) & (part < n) for part, n in zip(at, self.size, strict=True)], axis=0)
+        rows: Values = np.where(inside, (z * self.size[1] + y) * self.size[0] + x, -1)
         size = self.texels[0].nbytes
         batch.observer.access(Access(instruction, kind, self.region, batch.lanes, rows * size, size))
         return rows
@@ -81,6 +90,12 @@ def _taps(position: Values, length: int, sampler: int, *, layer: bool) -> list[t
     return [(left.astype(np.int64), 1 - share), (left.astype(np.int64) + 1, share)]
 
 
+def _addressed(index: Values, length: int, addressing: int) -> Values:
+    if addressing == MIRRORED_REPEAT:
+        return np.minimum(index % (2 * length), (-1 - index) % (2 * length))
+    return index % length if addressing == REPEAT else index.clip(0, length - 1)
+
+
 def _sample(instruction: Instruction, flow: Flow) -> Step:
     writes = [writer(target, flow) for target in parts(instruction.operands[0])]
     result, coordinate = instruction.types
@@ -95,10 +110,7 @@ def _sample(instruction: Instruction, flow: Flow) -> Step:
         colour = np.zeros((len(batch.lanes), 4), TYPES[result])
         for taps in itertools.product(*axes):
             wanted = [index for index, _ in taps]
-            at = [
-                i % n if addressing >= REPEAT else i.clip(0, n - 1)
-                for i, n in zip(wanted, image.size, strict=True)
-            ]
+            at = [_addressed(i, n, addressing) for i, n in zip(wanted, image.size, strict=True)]
             texels = image.texels[image.locate(batch, instruction, "load", at)]
             if image.normalized:
                 texels = np.maximum(texels / np.iinfo(image.element).max, -1)
@@ -129,7 +141,7 @@ def _paint(instruction: Instruction, _: Flow) -> Step:
             )
         at = [part.astype(np.int64) for part in _coordinates(batch, instruction, "s32")]
         rows = image.locate(batch, instruction, "store", at)
-        inside = np.all([(part >= 0) & (part < n) for part, n in zip(at, image.size, strict=True)], axis=0)
+        inside = rows >= 0
         keep_for_undo(batch, image.region, image.texels, rows[inside])
         image.texels[rows[inside]] = colour[inside]
 

@@ -34,6 +34,8 @@ class Region:
     lanes_per_copy: int | None = None
     base: int = 0
     part_of: "Region | None" = None
+    start: int = 0
+    """Where a part begins in the whole."""
 
     @classmethod
     def blank(
@@ -53,9 +55,8 @@ class Region:
 
     def part(self, offset: int, size: int) -> "Region":
         """`offset` is a multiple of WIDEST_ACCESS."""
-        return Region(
-            self.name, self.space, size, self.data[:, offset : offset + padded(size)], part_of=self.whole
-        )
+        data = self.data[:, offset : offset + padded(size)]
+        return Region(self.name, self.space, size, data, part_of=self.whole, start=self.start + offset)
 
     @property
     def contents(self) -> NDArray[np.uint8]:
@@ -71,6 +72,14 @@ class Region:
             offsets = offsets + lanes // self.lanes_per_copy * self.data.shape[1]
         return offsets >> size.bit_length() - 1
 
+    def places(self, lanes: Lanes, offsets: NDArray[np.int64]) -> NDArray[np.int64]:
+        """For each lane, where in the bytes of the whole its offset is."""
+        return np.broadcast_to(self.rows(lanes, offsets, 1) + self.start, lanes.shape)
+
+    @property
+    def spacing(self) -> int:
+        return _GLOBAL_SPACING if self.space == "global" else _SMALL_SPACING
+
 
 class AddressSpace:
     def __init__(self) -> None:
@@ -80,7 +89,7 @@ class AddressSpace:
     def place(self, region: Region) -> int:
         """A region lies in the middle of its stretch, so that an overrun either way is still its own."""
         if region not in self._regions:
-            spacing = _GLOBAL_SPACING if region.space == "global" else _SMALL_SPACING
+            spacing = region.spacing
             start = spacing * (1 + len(self._regions))
             if region.size > spacing // 2 or (spacing == _SMALL_SPACING and start + spacing > 2**32):
                 raise CannotEmulate(f"the kernel has more {region.space} memory than a GPU holds")

@@ -9,7 +9,6 @@ from bench.analysis.emulator.batch import Batch, Values
 from bench.analysis.ptx.flow import Flow
 from bench.analysis.ptx.syntax import Address, CannotEmulate, Negated, Operand
 
-Step = Callable[[Batch], None]
 Reader = Callable[[Batch], Values]
 Writer = Callable[[Batch, Values], None]
 
@@ -66,7 +65,3 @@ def writer(operand: Operand, flow: Flow) -> Writer:
         batch.registers[name] = values
 
     return write
-
-
-def parts(operand: Operand) -> tuple[Operand, ...]:
-    return operand if isinstance(operand, tuple) else (operand,)

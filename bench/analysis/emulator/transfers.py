@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.analysis.emulator.batch import Access, Batch, Values
+from bench.analysis.emulator.batch import Access, Batch, Step, Values
 from bench.analysis.emulator.memory import Region
-from bench.analysis.emulator.operands import ADDRESS, Step, parts, reader, writer
+from bench.analysis.emulator.operands import ADDRESS, reader, writer
 from bench.analysis.ptx.flow import Flow
-from bench.analysis.ptx.syntax import TYPES, CannotEmulate, Instruction, Operand
+from bench.analysis.ptx.syntax import TYPES, CannotEmulate, Instruction, Operand, parts
 
 Rows = NDArray[np.int64]
 _ALL = slice(None)
@@ -32,7 +32,12 @@ _IN_TURN: dict[str, Callable[..., Any]] = {
 
 
 def _reach(
-    batch: Batch, instruction: Instruction, kind: str, addresses: Values, size: int
+    batch: Batch,
+    instruction: Instruction,
+    kind: str,
+    addresses: Values,
+    size: int,
+    values: Values | None = None,
 ) -> Iterator[tuple[Region, Any, Rows]]:
     """Each region that the active lanes reach, an index of the lanes that are inside it, and their rows."""
     lanes, addresses = batch.lanes, batch.of_active(addresses)
@@ -40,13 +45,14 @@ def _reach(
     offsets = addresses - region.base
     # As unsigned numbers, negative offsets are the largest.
     if int(offsets.view(np.uint64).max()) <= region.size - size and not offsets[0] % size:
-        batch.observer.access(Access(instruction, kind, region, lanes, offsets, size))
+        batch.observer.access(Access(instruction, kind, region, lanes, offsets, size, values))
         yield region, _ALL, region.rows(lanes, offsets, size)
         return
     addresses = np.broadcast_to(addresses, lanes.shape)
     for region, chosen in batch.memory.split(addresses):
         offsets = addresses - region.base
-        batch.observer.access(Access(instruction, kind, region, lanes[chosen], offsets[chosen], size))
+        theirs = None if values is None else values[chosen]
+        batch.observer.access(Access(instruction, kind, region, lanes[chosen], offsets[chosen], size, theirs))
         inside = chosen & (offsets >= 0) & (offsets <= region.size - size)
         if (offsets[inside] % size).any():
             raise CannotEmulate(f"{instruction.place} accesses {size} bytes at a misaligned address")
@@ -75,7 +81,7 @@ def _read(
 
 def _write(batch: Batch, instruction: Instruction, addresses: Values, values: Values) -> None:
     values = np.broadcast_to(values, (len(batch.lanes), values.shape[1]))
-    for region, which, rows in _reach(batch, instruction, "store", addresses, values[0].nbytes):
+    for region, which, rows in _reach(batch, instruction, "store", addresses, values[0].nbytes, values):
         cells = region.cells(values.dtype, values.shape[1])
         keep_for_undo(batch, region, cells, rows)
         cells[rows] = values[which][: len(rows)]
@@ -116,13 +122,20 @@ def _copy(instruction: Instruction, _: Flow) -> Step | None:
     target, source, size, *wanted = instruction.operands
     assert isinstance(size, int)
     to, origin = reader(target, ADDRESS), reader(source, ADDRESS)
-    kept = reader(wanted[0] if wanted else size, TYPES["u32"])
+    given = reader(wanted[0] if wanted else size, TYPES["u32"])
 
     def step(batch: Batch) -> None:
-        copied = _read(batch, instruction, origin(batch), TYPES["u8"], size)
-        _write(
-            batch, instruction, to(batch), copied * (np.arange(size) < batch.of_active(kept(batch))[:, None])
-        )
+        """Of a source that is cut short, only the bytes that are there are read."""
+        active, lengths, copied = batch.active, given(batch), np.zeros((batch.size, size), np.uint8)
+        cut = np.unique(batch.of_active(lengths))
+        pieces = [(0, size)] if {*cut.tolist()} <= {0, size} else [(byte, 1) for byte in range(size)]
+        for start, count in pieces:
+            if (reading := active & (lengths > start)).any():
+                batch.activate(reading)
+                read = _read(batch, instruction, origin(batch) + start, TYPES["u8"], count)
+                copied[batch.lanes, start : start + count] = read
+        batch.activate(active)
+        _write(batch, instruction, to(batch), copied[batch.lanes])
 
     return step
 

@@ -35,6 +35,11 @@ class Loop:
     blocks: set[Block]
     body: list["Block | Loop"] = field(default_factory=list)
 
+    @property
+    def header(self) -> Block:
+        assert isinstance(self.body[0], Block)
+        return self.body[0]
+
     @cached_property
     def instructions(self) -> list[Instruction]:
         return [one for block in sorted(self.blocks, key=lambda b: b.index) for one in block.instructions]
@@ -74,6 +79,42 @@ class Flow:
                 found.update(name for name in instruction.reads if name not in written)
                 (found if instruction.guard else written).update(instruction.writes)
         return found
+
+    def live_into(self, block: Block) -> set[str]:
+        """The registers that some path from this block reads before it writes them."""
+        names, live = self._liveness
+        return {name for bit, name in enumerate(names) if live[block] >> bit & 1}
+
+    @cached_property
+    def unset(self) -> set[str]:
+        """The registers that may be read before anything has written them."""
+        return self.live_into(self.blocks[0])
+
+    @cached_property
+    def _liveness(self) -> tuple[list[str], dict[Block, int]]:
+        """A list of registers, and for each block those that are live, as bits."""
+        names = sorted(self.crossing & self.kernel.registers.keys())
+        bits = defaultdict(int, {name: 1 << bit for bit, name in enumerate(names)})
+        live, kills = dict.fromkeys(self.blocks, 0), dict.fromkeys(self.blocks, 0)
+        for block in self.blocks:
+            for one in filter(None, [*block.instructions, block.branch]):
+                for name in one.reads:
+                    live[block] |= bits[name] & ~kills[block]
+                for name in () if one.guard else one.writes:
+                    kills[block] |= bits[name]
+        before = None
+        while live != before:
+            before = dict(live)
+            for block in reversed(self.blocks):
+                for successor in block.successors:
+                    live[block] |= live[successor] & ~kills[block]
+        return names, live
+
+    @cached_property
+    def addressing(self) -> set[str]:
+        """The registers from which some address is computed."""
+        used = (name for one in self.kernel.instructions for name in names_in(one.address))
+        return {name for one in self._sources(used) for name in one.writes}
 
     @cached_property
     def steering(self) -> set[Instruction]:

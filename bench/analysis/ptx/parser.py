@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from bench.analysis.ptx.frames import pass_in_registers
 from bench.analysis.ptx.syntax import (
     SPACES,
     TYPES,
@@ -24,6 +25,8 @@ from bench.analysis.ptx.syntax import (
 )
 
 MOST_INSTRUCTIONS = 200_000
+_DEEPEST, _MOST_RECURSIVE = 24, 8000
+"""A recursive function is inlined so many times, while the kernel has fewer instructions than this."""
 
 _COMMENT = re.compile(r'("[^"\n]*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 _STATEMENT = re.compile(
@@ -77,7 +80,7 @@ class Module:
 
     def kernel(self, name: str) -> Kernel:
         if name not in self._kernels:
-            self._kernels[name] = _Inliner(self, name).kernel
+            self._kernels[name] = pass_in_registers(_Inliner(self, name).kernel)
         return self._kernels[name]
 
 
@@ -152,7 +155,7 @@ class _Inliner:
             elif statement.startswith(".loc") and not statement.startswith(".local"):
                 self._follow(statement)
             elif statement.startswith("."):
-                self._declare(statement, names)
+                self._declare(statement, names, calls.count(calls[-1]))
             else:
                 self._add(self._instruction(statement, names), calls, end)
         self.kernel.labels[end] = len(self.kernel.instructions)
@@ -165,7 +168,7 @@ class _Inliner:
         self._callers[here] = place
         self._place = place or self._place
 
-    def _declare(self, statement: str, names: ChainMap[str, str]) -> None:
+    def _declare(self, statement: str, names: ChainMap[str, str], recursion: int) -> None:
         attributes, size, declared, _ = _declaration(statement)
         serial = next(self._serial)
         if attributes[0] == "reg":
@@ -175,8 +178,9 @@ class _Inliner:
                     self.kernel.registers[names[name]] = size
         elif attributes[0] in SPACES:
             variable = _variable(statement)
-            # A function's shared array is one array, however often it is called.
-            name = variable.name if variable.space == "shared" else f"{variable.name}#{serial}"
+            # A function's shared array is one array, however often it is called. So is its frame, by depth.
+            suffix = {"shared": "", "local": f"#{recursion}"}.get(variable.space, f"#{serial}")
+            name = variable.name + suffix
             names[variable.name] = name
             space = "call" if variable.space == "param" else variable.space
             self.kernel.variables[name] = replace(variable, name=name, space=space)
@@ -239,10 +243,13 @@ class _Inliner:
     def _call(self, call: Instruction, calls: tuple[str, ...]) -> None:
         name = next(operand for operand in call.operands if isinstance(operand, str))
         function = self._module.functions.get(name)
-        if function and name not in calls and not call.guard:
+        has_room = calls.count(name) < _DEEPEST and len(self.kernel.instructions) < _MOST_RECURSIVE
+        if function and (name not in calls or has_room) and not call.guard:
+            place = self._place
             formal = [_variable(text).name for text in (*function.results, *function.parameters)]
             actual = [str(one) for group in call.operands if isinstance(group, tuple) for one in group]
             self._expand((*calls, name), dict(zip(formal, actual, strict=True)))
+            self._place = place
         elif name not in _IGNORED_CALLS:
             # It is refused only where it is reached: a failed assertion's call seldom is.
             self.kernel.instructions.append(replace(call, modifiers=(name.partition("#")[0],), operands=()))

@@ -54,6 +54,10 @@ Operand = str | int | float | Address | Negated | tuple["Operand", ...]
 """A string names a register, a variable or a label. A tuple is a vector, or a pair of results."""
 
 
+def parts(operand: Operand) -> tuple[Operand, ...]:
+    return operand if isinstance(operand, tuple) else (operand,)
+
+
 def names_in(operand: Operand | None) -> list[str]:
     match operand:
         case str():

@@ -20,8 +20,11 @@ _TYPE_PROBE = "\n__global__ void kernelwatch_probe({} value) {{}}"
 class CudaProgram(Program):
     """A kernel's handle is the `Compiled` that holds it, and its symbol there."""
 
-    def __init__(self, code: Code, names: Sequence[str], architecture: str, scratch: Path) -> None:
-        """`architecture` is such as sm_90, or compute_90 where PTX is enough."""
+    def __init__(
+        self, code: Code, names: Sequence[str], architecture: str, scratch: Path, *, debug: bool = False
+    ) -> None:
+        """`architecture` is such as sm_90, or compute_90 where PTX is enough. `debug` is not optimised."""
+        self._debug = debug
         self._code = code
         self._names = tuple(names)
         self._architecture = architecture
@@ -29,10 +32,14 @@ class CudaProgram(Program):
         self._probed: dict[str, DataType | None] = {}
         self.compiled: Compiled = remember(
             scratch,
-            ("cuda", code, self._names, architecture),
-            lambda: compile_code(code, names, architecture),
+            ("cuda", code, self._names, architecture, debug),
+            lambda: compile_code(code, names, architecture, debug=debug),
         )
-        self.declarations = self._declarations(code, list(self.compiled.lowered))
+        self.declarations = (
+            read_declarations(self.compiled.ptx)
+            if debug
+            else self._declarations(code, list(self.compiled.lowered))
+        )
 
     @cached_property
     def kernel_names(self) -> list[str]:
@@ -52,7 +59,9 @@ class CudaProgram(Program):
                 f"'{name}' must be instantiated in the source, as `template __global__ void {name}(...);`, "
                 "to share the program's variables"
             )
-        return CudaProgram(self._code, [name], self._architecture, self._scratch).kernel(name)
+        return CudaProgram(self._code, [name], self._architecture, self._scratch, debug=self._debug).kernel(
+            name
+        )
 
     def number_type(self, name: str) -> DataType | None:
         kind = self._type(name)

@@ -1,0 +1,1 @@
+"""Races, accesses out of bounds, uninitialised reads and divergent barriers, from a sample of work-groups."""

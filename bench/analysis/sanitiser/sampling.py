@@ -1,0 +1,81 @@
+"""Which work-groups of a launch are checked, within a fixed amount of work."""
+
+import itertools
+import math
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+
+import numpy as np
+
+from bench.analysis.emulator.batch import Launch
+from bench.analysis.emulator.execution import Budget, OverBudget, execute
+from bench.analysis.emulator.memory import Region
+from bench.analysis.sanitiser.checker import Checker
+from bench.analysis.sanitiser.defects import Defects
+
+_FIRST_LANES = 2**11
+_MOST_LANES = 2**17
+_STRETCH_INSTRUCTIONS = 400
+_SHARE_FOR_MORE_GROUPS = 0.4
+
+
+class LaunchCheck:
+    """First the groups at the edges. If they were quick, as many more as the rest of the work allows."""
+
+    def __init__(self, launch: Launch, defects: Defects, unwritten: Collection[Region]) -> None:
+        self.spent = 0.0
+        self._launch = launch
+        self._defects = defects
+        self._unwritten = unwritten
+
+    def run(self, steps: float, *, widen: bool) -> None:
+        """Raises OverBudget if no group came to its end, even with most passes of its loops skipped."""
+        launch = self._launch
+        edges = _first(_edges(launch), max(3, _FIRST_LANES // launch.width))
+        try:
+            self._execute(edges, steps)
+        except OverBudget:
+            self._execute(edges, 2 * steps, skipping=True)
+            return
+        lanes = len(edges) * launch.width
+        # An instruction costs as much for itself as for its first few thousand lanes.
+        each = self.spent / max(lanes, _FIRST_LANES) / 2
+        room = int(min(_SHARE_FOR_MORE_GROUPS * steps / each, _MOST_LANES)) // launch.width
+        if widen and len(edges) < min(room, launch.group_count):
+            with suppress(OverBudget):
+                self._execute(_first(itertools.chain(_edges(launch), _others(launch, room)), room), steps)
+
+    def _execute(self, groups: list[int], steps: float, *, skipping: bool = False) -> None:
+        budget = Budget(steps)
+        # What skipped passes would have written is missing, so values can't be followed.
+        checker = Checker(
+            self._launch, np.array(groups), self._defects, budget, None if skipping else self._unwritten
+        )
+        try:
+            with checker.batch.rehearsal() as batch:
+                execute(batch, budget, _STRETCH_INSTRUCTIONS if skipping else None, exact_addresses=True)
+        finally:
+            self.spent += steps - budget.steps
+
+
+def _first(groups: Iterable[int], count: int) -> list[int]:
+    return sorted(list(dict.fromkeys(groups))[:count])
+
+
+def _edges(launch: Launch) -> Iterator[int]:
+    """The first and the last, their neighbours on each axis, the other corners, and one in the middle."""
+    last = launch.group_count - 1
+    strides = [math.prod(launch.groups[:axis]) for axis in range(3) if launch.groups[axis] > 1]
+    yield from (0, last, *strides)
+    for corner in itertools.product(*((0, length - 1) for length in launch.groups)):
+        yield int(np.ravel_multi_index(corner, launch.groups, order="F"))
+    yield from (last - stride for stride in strides)
+    yield int(np.ravel_multi_index([length // 2 for length in launch.groups], launch.groups, order="F"))
+
+
+def _others(launch: Launch, room: int) -> Iterator[int]:
+    """A run from the start, in which neighbours meet, and pairs from all over the launch."""
+    total = launch.group_count
+    yield from range(total if total <= room else room // 2)
+    for group in np.random.default_rng(0).integers(0, max(1, total - 1), room).tolist():
+        yield from (group, group + 1)
