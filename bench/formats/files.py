@@ -11,12 +11,19 @@ from bench.limits import MAX_BYTES, check_size
 SUFFIXES = (".json", ".csv", ".tsv", ".txt", ".log", ".out")
 
 
-def find_files(patterns: Sequence[str], suffixes: Collection[str] = SUFFIXES) -> list[Path]:
-    """The files that paths, folders and globs name, each once. A pattern may hold several lines."""
+def find_files(
+    patterns: Sequence[str], suffixes: Collection[str] = SUFFIXES, *second_choices: Collection[str]
+) -> list[Path]:
+    """The files that paths, folders and globs name, each once. A pattern may hold several lines.
+
+    A folder gives the first choice of suffixes that it has, since a log often repeats a report.
+    """
     found: dict[str, Path] = {}
     for pattern in (line.strip() for lines in patterns for line in lines.splitlines() if line.strip()):
         try:
-            files = [file for match in _expand(pattern) for file in _files_in(match, suffixes)]
+            files = [
+                file for match in _expand(pattern) for file in _files_in(match, [suffixes, *second_choices])
+            ]
         except OSError as error:
             raise InputError(f"{pattern}: {error.strerror}") from error
         if not files and Path(pattern).is_dir():
@@ -48,13 +55,13 @@ def _expand(pattern: str) -> list[Path]:
     return sorted(map(Path, glob.glob(pattern, recursive=True)))  # noqa: PTH207  Path.glob can't be absolute.
 
 
-def _files_in(path: Path, suffixes: Collection[str]) -> list[Path]:
+def _files_in(path: Path, choices: Sequence[Collection[str]]) -> list[Path]:
     if not path.is_dir():
         return [path]
-    return sorted(
+    files = sorted(
         file
         for file in path.rglob("*")
-        if file.suffix.lower() in suffixes
-        and file.is_file()
-        and not any(part.startswith(".") for part in file.relative_to(path).parts)
+        if file.is_file() and not any(part.startswith(".") for part in file.relative_to(path).parts)
     )
+    chosen = ([file for file in files if file.suffix.lower() in suffixes] for suffixes in choices)
+    return next(filter(None, chosen), [])

@@ -1,16 +1,16 @@
 """The three kinds of format. Each knows how to find its part of a file; a format says what that means."""
 
 import math
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from bench.formats.rows import Row
 from bench.formats.source import Source, invalid
 from bench.formats.table import Record, find_header, records
+from bench.formats.totals import without_totals
 
 Number = Annotated[float, BeforeValidator(lambda value: math.nan if value is None else value)]
 """Several harnesses write null for NaN."""
@@ -19,7 +19,7 @@ Number = Annotated[float, BeforeValidator(lambda value: math.nan if value is Non
 class Shape(BaseModel):
     """The fields of a harness's JSON that we use."""
 
-    model_config = ConfigDict(defer_build=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(defer_build=True, coerce_numbers_to_str=True, str_strip_whitespace=True)
 
 
 def has(node: Any, *keys: str) -> bool:
@@ -35,7 +35,9 @@ class JsonFormat:
     description: str
     matches: Callable[[Any], bool]
     read: Callable[[Any, Source], Iterable[Row]]
-    suffixes: ClassVar[tuple[str, ...]] = (".json",)
+    as_lines: bool = False
+    """The harness writes a document to a line, so `read` gets the list of them."""
+    suffixes: tuple[str, ...] = (".json",)
 
     def recognises(self, source: Source) -> bool:
         return any(map(self.matches, source.documents))
@@ -43,8 +45,9 @@ class JsonFormat:
     def rows(self, source: Source) -> Iterator[Row]:
         if source.broken_json:
             raise source.broken_json
+        documents = list(filter(self.matches, source.documents))
         try:
-            for document in filter(self.matches, source.documents):
+            for document in [documents] if self.as_lines else documents:
                 yield from self.read(document, source)
         except ValidationError as error:
             raise invalid(source.origin, error) from None
@@ -54,15 +57,18 @@ class JsonFormat:
 class CsvFormat:
     description: str
     columns: tuple[str, ...]
+    """Patterns for the columns that it must have. The first is looked for in the whole text."""
     read: Callable[[Iterable[Record]], Iterable[Row]]
-    suffixes: ClassVar[tuple[str, ...]] = (".csv", ".tsv")
+    width: int | None = None
+    """How many cells a row has at least, where the harness leaves the last ones off."""
+    suffixes: tuple[str, ...] = (".csv", ".tsv")
 
     def recognises(self, source: Source) -> bool:
         return find_header(source, self.columns) is not None
 
     def rows(self, source: Source) -> Iterator[Row]:
-        if header := find_header(source, self.columns):
-            yield from self.read(records(source, header))
+        if header := find_header(source, self.columns, self.width):
+            yield from without_totals(self.read(records(source, header)), source)
 
 
 @dataclass(frozen=True)
@@ -71,10 +77,10 @@ class TextFormat:
     telltale: str
     """A pattern for a line that only this harness prints. It must match in linear time."""
     read: Callable[[Source], Iterable[Row]]
-    suffixes: ClassVar[tuple[str, ...]] = (".txt", ".log", ".out")
+    suffixes: tuple[str, ...] = (".txt", ".log", ".out")
 
     def recognises(self, source: Source) -> bool:
-        return re.search(self.telltale, source.text, re.MULTILINE) is not None
+        return source.prints(self.telltale)
 
     def rows(self, source: Source) -> Iterator[Row]:
         yield from self.read(source)

@@ -1,31 +1,62 @@
-"""Which format a file has, or why it has none."""
+"""Which formats a file has, or why it has none."""
 
 from bench.errors import InputError
-from bench.formats.harnesses import FORMATS, TOOLS
-from bench.formats.kinds import Format, JsonFormat, has
+from bench.formats.harnesses import FORMATS, LAST_RESORT, RECOGNISED, TOOLS
+from bench.formats.kinds import CsvFormat, Format, JsonFormat, has
 from bench.formats.source import NOT_UTF8, Source
 
 
 def own_documents(source: Source) -> list[object]:
-    """What `--json` wrote."""
-    return [document for document in source.documents if has(document, "version", "results")]
+    """What `--json` wrote. asv's files have the same two keys."""
+    return [
+        each for each in source.documents if has(each, "version", "results") and "commit_hash" not in each
+    ]
 
 
-def recognise(source: Source, tool: str | None) -> tuple[str, Format]:
-    found = _candidates(source, [tool] if tool else list(FORMATS))
-    if len(found) == 1:
-        return found[0]
-    if found:
-        names = " or ".join(name for name, _ in found)
-        raise source.error(f"this could be {names}; say which with --tool, or the action's `tool` input")
-    raise _unrecognised(source, tool)
+def recognise(source: Source, tool: str | None) -> dict[str, Format]:
+    """By tool. One log may hold the output of several harnesses."""
+    found: dict[str, Format] = {}
+    for name in sorted(RECOGNISED, key=lambda name: name == LAST_RESORT):
+        if not (found and name == LAST_RESORT) and (form := _first_of(RECOGNISED[name], source)):
+            found[name] = form
+    if tool:
+        found = _chosen(tool, found, source)
+    if not found:
+        raise _unrecognised(source, tool, [])
+    if rivals := _rivals(found, source):
+        raise source.error(
+            f"this could be {' or '.join(rivals)}; say which with --tool, or the action's `tool` input"
+        )
+    return found
 
 
-def _candidates(source: Source, tools: list[str]) -> list[tuple[str, Format]]:
-    return [(tool, form) for tool in tools for form in FORMATS.get(tool, ()) if form.recognises(source)]
+def _first_of(forms: tuple[Format, ...], source: Source) -> Format | None:
+    """A harness that writes two of its formats says the same in both."""
+    return next((form for form in forms if form.recognises(source)), None)
 
 
-def _unrecognised(source: Source, tool: str | None) -> InputError:
+def _chosen(tool: str, found: dict[str, Format], source: Source) -> dict[str, Format]:
+    forms = FORMATS.get(tool, ())
+    chosen = {name: form for name, form in found.items() if form in forms}
+    if not chosen and (form := _first_of(forms, source)):
+        return {tool: form}
+    others = [name for name in found if name not in chosen]
+    if not chosen:
+        raise _unrecognised(source, tool, others)
+    if others:
+        source.note(f"what {' and '.join(others)} wrote was left out, since the tool is '{tool}'")
+    return chosen
+
+
+def _rivals(found: dict[str, Format], source: Source) -> list[str]:
+    """The tools that claim the same table or document."""
+    parsers = {name: form for name, form in found.items() if isinstance(form, JsonFormat)}
+    claims = [[name for name, form in found.items() if isinstance(form, CsvFormat)]]
+    claims += ([name for name, form in parsers.items() if form.matches(each)] for each in source.documents)
+    return next((names for names in claims if len(names) > 1), [])
+
+
+def _unrecognised(source: Source, tool: str | None, others: list[str]) -> InputError:
     text = source.text.lstrip()
     if not text:
         return source.error("the file is empty; did the harness write somewhere else?")
@@ -33,7 +64,7 @@ def _unrecognised(source: Source, tool: str | None) -> InputError:
         return source.error("this is a history, not a result file; `kernelwatch history export` reads it")
     expected = FORMATS.get(tool or "", ())
     wanted = " or ".join(form.description for form in expected) or "what Kernelwatch's --json writes"
-    if tool and (others := [name for name, _ in _candidates(source, list(FORMATS))]):
+    if others:
         return source.error(f"tool '{tool}' reads {wanted}, but this looks like {' or '.join(others)}")
     if source.broken_json and (not expected or any(isinstance(form, JsonFormat) for form in expected)):
         return source.broken_json

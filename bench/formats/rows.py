@@ -28,11 +28,14 @@ class Row(NamedTuple):
     """None for a case's main figure, which is named after its unit."""
     better: Better | None = None
     """None where the unit decides."""
+    exact: bool = False
+    muted: bool = False
     samples: Sequence[float] = ()
     mean: float | None = None
     spread: tuple[float, float] | None = None
     status: Status = Status.OK
     message: str | None = None
+    notes: tuple[str, ...] = ()
     printed_range: str | None = None
     extra: str | None = None
     """What github-action-benchmark stores as this figure's `range` and `extra`."""
@@ -53,12 +56,32 @@ class Row(NamedTuple):
             value=value,
             unit=unit,
             better=better,
+            exact=False,
             statistic="mean",
             samples=(),
             mean=None,
             spread=None,
             printed_range=None,
         )
+
+    def failed(self, message: str) -> "Row":
+        return self._replace(status=Status.ERROR, message=message)
+
+    def skipped(self, message: str) -> "Row":
+        return self._replace(status=Status.SKIPPED, message=message)
+
+    def unjudged_if_zero(self) -> "Row":
+        """For a harness that rounds a time, or takes its own overhead off it. Its zero is no speed-up."""
+        if self.value:
+            return self
+        return self._replace(
+            better=Better.UNKNOWN, notes=("too fast for its harness to time, so not judged",)
+        )
+
+
+def grouped_number(text: str) -> float:
+    """As harnesses print one: `1,234.5`."""
+    return float(text.replace(",", ""))
 
 
 def around(value: float, margin: float) -> tuple[float, float]:
@@ -70,7 +93,7 @@ def parse_range(value: float, text: object) -> tuple[float, float] | None:
     """A range such as `± 3`, `+/- 2,802` or `5%`. It is free text, so anything else is no range."""
     if not (match := _RANGE.fullmatch(str(text).strip())):
         return None
-    margin = float(match[1].replace(",", ""))
+    margin = grouped_number(match[1])
     return around(value, abs(value) * margin / 100 if match[2] else margin)
 
 

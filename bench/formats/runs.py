@@ -2,32 +2,60 @@
 
 import logging
 import os
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from bench.document import parse_document
 from bench.errors import InputError, suggestion
 from bench.formats.files import SUFFIXES, find_files, read_limited
-from bench.formats.harnesses import FORMATS, TOOLS, go
+from bench.formats.harnesses import FORMATS, TOOLS, asv
+from bench.formats.kinds import Format
 from bench.formats.recognition import own_documents, recognise
-from bench.formats.results import has_number, qualify, to_results
+from bench.formats.results import Tally
 from bench.formats.rows import Row
-from bench.formats.source import NOT_UTF8, Source
-from bench.model import DEFAULT_SUITE_NAME, Run, Status, Testbed
+from bench.formats.screening import screened
+from bench.formats.source import Source
+from bench.model import DEFAULT_SUITE_NAME, Run, Testbed
+
+MAX_RESULTS = 200_000
+"""For one machine. Each metric of a case is a result; its repetitions are not."""
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class _Reading:
-    """What one file holds for one machine."""
+@dataclass
+class _Machine:
+    """What the files hold for one testbed."""
 
-    path: Path
-    tool: str
-    rows: list[Row]
-    notes: list[str]
+    tally: Tally = field(default_factory=Tally)
+    tools: set[str] = field(default_factory=set)
+    notes: list[str] = field(default_factory=list)
+    first_files: dict[tuple[str, str, str], str] = field(default_factory=dict)
+    repeated: set[tuple[str, str, str]] = field(default_factory=set)
+
+    def add(self, row: Row, file: str, folder: str) -> None:
+        # Files of one folder repeat each other only where they say that they come from the same program.
+        self.tally.add(row, folder if row.scope else file)
+        if row.scope and self.first_files.setdefault(case := (row.name, row.scope, folder), file) != file:
+            self.repeated.add(case)
+        if len(self.tally) > MAX_RESULTS:
+            raise ValueError(
+                f"'{row.name}' takes the results past the limit of {MAX_RESULTS:,} for one machine; "
+                "split them into several suites"
+            )
+
+    def run(self, suite: str, testbed: Testbed) -> Run:
+        if count := len(self.repeated):
+            self.notes.append(
+                f"Cases that are in several files of one program were read as repetitions: {count}."
+            )
+        results, tools = tuple(self.tally.results()), "+".join(sorted(self.tools))
+        return Run(suite=suite, testbed=testbed, tool=tools, results=results, notes=tuple(self.notes))
+
+
+_Machines = defaultdict[tuple[tuple[str, str], ...], _Machine]
 
 
 def read_runs(
@@ -42,31 +70,36 @@ def read_runs(
     if tool and tool not in TOOLS:
         raise InputError(f"unknown tool '{tool}'; {suggestion(tool, TOOLS)}")
     own: dict[str, Run] = {}
-    machines: defaultdict[tuple[tuple[str, str], ...], list[_Reading]] = defaultdict(list)
-    for path in result_files(patterns, tool):
-        source = Source(read_limited(path), str(path))
+    machines: _Machines = defaultdict(_Machine)
+    commits: set[str] = set()
+    paths = result_files(patterns, tool)
+    root = Path(os.path.commonpath([path.absolute().parent for path in paths]))
+    for path in paths:
+        source = Source(read_limited(path), str(path), always_name_package=go_force_package_suffix)
         if own_documents(source):
             own |= {run.id: run for run in _own_runs(source, suite, label)}
-            continue
-        name, form = recognise(source, tool)
-        if name == "go" and go_force_package_suffix:
-            form = go.FORMAT_WITH_PACKAGES
-        by_machine: defaultdict[tuple[tuple[str, str], ...], list[Row]] = defaultdict(list)
-        for row in _usable(list(form.rows(source)), source):
-            by_machine[tuple(sorted(row.facts.items()))].append(row)
-        for facts, rows in by_machine.items():
-            machines[facts].append(_Reading(path, name, rows, source.notes))
-    runs = [_run(files, suite, Testbed(label=label, facts=dict(facts))) for facts, files in machines.items()]
+        elif len(paths) == 1 or not asv.is_description(source):
+            _read(source, tool, path.absolute().relative_to(root), machines)
+        if len(commits := commits | source.commits) > 1:
+            raise source.error("the files hold results of several commits; name those of one")
+    try:
+        runs = [one.run(suite, Testbed(label=label, facts=dict(facts))) for facts, one in machines.items()]
+    except ValueError as error:
+        raise InputError(f"{paths[0]}: {error}") from None
     for note in dict.fromkeys(note for run in runs for note in run.notes):
         log.warning("%s", note)
-    _refuse_overlap([*own.values(), *runs])
+    if not (own or runs):
+        raise InputError(f"{paths[0]}: these files describe benchmarks, but none holds their results")
+    if own:
+        _refuse_overlap([*own.values(), *runs])
     return [*own.values(), *runs]
 
 
 def result_files(patterns: Sequence[str], tool: str | None) -> list[Path]:
     """The files that `read_runs` reads."""
-    suffixes = [suffix for form in FORMATS.get(tool or "", ()) for suffix in form.suffixes]
-    return find_files(patterns, suffixes or SUFFIXES)
+    if not (forms := FORMATS.get(tool or "")):
+        return find_files(patterns, SUFFIXES, [".xml"])
+    return find_files(patterns, *(form.suffixes for form in forms))
 
 
 def _own_runs(source: Source, suite: str, label: str) -> list[Run]:
@@ -84,48 +117,27 @@ def _own_runs(source: Source, suite: str, label: str) -> list[Run]:
     ]
 
 
-def _usable(rows: list[Row], source: Source) -> list[Row]:
-    if not rows:
-        raise source.error("the file lists no benchmarks; did a filter match nothing?")
-    for row in rows:
-        if not row.name.strip():
-            raise source.error("a benchmark has no name")
-        if NOT_UTF8 in row.name + row.unit:
-            raise source.error(f"'{row.name}' ({row.unit}) is not UTF-8; save the file as UTF-8")
-    lost = dict.fromkeys(
-        f"{row.metric or 'a value'} of {row.name}"
-        for row in rows
-        if row.status is Status.OK and not has_number(row)
-    )
-    if lost:
-        more = f" and {len(lost) - 3} more" if len(lost) > 3 else ""
-        source.note(f"dropped what is not a finite number: {', '.join(list(lost)[:3])}{more}")
-    # A main figure stays, as a skipped result, so that its case doesn't look removed.
-    return [row for row in rows if row.metric is None or has_number(row)]
-
-
-def _run(readings: list[_Reading], suite: str, testbed: Testbed) -> Run:
-    root = Path(os.path.commonpath([reading.path.absolute().parent for reading in readings]))
-    rows: list[Row] = []
-    places: list[str] = []
-    files_of_case: Counter[tuple[str, str, str]] = Counter()
-    for reading in readings:
-        file = reading.path.absolute().relative_to(root)
-        # Files of one folder repeat each other only where they say that they come from the same program.
-        file_name, folder = file.as_posix(), file.parent.as_posix()
-        own_places = [folder if row.scope else file_name for row in reading.rows]
-        files_of_case.update({(row.name, row.scope, folder) for row in reading.rows if row.scope})
-        rows += reading.rows
-        places += own_places
-    notes = [note for reading in readings for note in reading.notes]
-    if repeated := sum(count > 1 for count in files_of_case.values()):
-        notes.append(f"Cases that are in several files of one program were read as repetitions: {repeated}.")
+def _read(source: Source, tool: str | None, place: Path, machines: _Machines) -> None:
+    found = recognise(source, tool)
+    file, folder = place.as_posix(), place.parent.as_posix()
+    concerned = {}
     try:
-        results = to_results(qualify(rows, places))
+        for row in screened(_rows(found, source), source):
+            facts = tuple(sorted(row.facts.items())) if row.facts else ()
+            concerned[facts] = machine = machines[facts]
+            machine.add(row, file, folder)
     except ValueError as error:
-        raise InputError(f"{readings[0].path}: {error}") from None
-    tools = "+".join(sorted({reading.tool for reading in readings}))
-    return Run(suite=suite, testbed=testbed, tool=tools, results=tuple(results), notes=tuple(notes))
+        raise source.error(str(error)) from None
+    for machine in concerned.values():
+        machine.tools.update(found)
+        machine.notes += source.notes
+
+
+def _rows(found: dict[str, Format], source: Source) -> Iterator[Row]:
+    for tool, form in found.items():
+        rows = form.rows(source)
+        # Two harnesses' namesakes are no repetitions.
+        yield from (row._replace(scope=row.scope or tool) for row in rows) if len(found) > 1 else rows
 
 
 def _refuse_overlap(runs: list[Run]) -> None:

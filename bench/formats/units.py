@@ -14,18 +14,19 @@ _SECONDS = {
     **dict.fromkeys(("ps", "psec", "picosecond", "picoseconds"), 1e-12),
     **dict.fromkeys(("min", "minute", "minutes"), 60.0),
     **dict.fromkeys(("h", "hr", "hour", "hours"), 3600.0),
+    **dict.fromkeys(("day", "days"), 86400.0),
 }
-_PREFIXES = {"": 1.0, "k": 1e3, "K": 1e3, "M": 1e6, "G": 1e9, "T": 1e12}
+_PREFIXES = {"": 1.0, "k": 1e3, "K": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "P": 1e15}
 # A symbol's case matters, because Mb is not MB. A word's does not.
 _BYTE_SYMBOLS = {f"{prefix}B": scale for prefix, scale in _PREFIXES.items()} | {
-    f"{prefix}iB": 1024.0**power for power, prefix in enumerate("KMGT", start=1)
+    f"{prefix}iB": 1024.0**power for power, prefix in enumerate("KMGTP", start=1)
 }
 _BYTE_WORDS = {
     f"{prefix}byte": 1000.0**power for power, prefix in enumerate(("", "kilo", "mega", "giga", "tera"))
 }
 _FLOPS = {f"{prefix.lower()}flop": scale for prefix, scale in _PREFIXES.items()}
 _EXECUTIONS = ("op", "operation", "iter", "iteration", "it", "call", "run")
-_THINGS = (*_EXECUTIONS, "1", "req", "request", "item", "elem", "element", "msg", "event", "frame")
+_THINGS = (*_EXECUTIONS, "1", "req", "request", "item", "elem", "element", "msg", "event", "frame", "char")
 _COUNTS = {prefix + thing: scale for thing in _THINGS for prefix, scale in _PREFIXES.items()}
 _COSTS = ("cycle", "instruction", "alloc", "allocation")
 _SHORTHANDS = {"hz": "1/s", "fps": "1/s", "rps": "1/s", "qps": "1/s"} | {
@@ -51,6 +52,11 @@ class Unit:
 def _rounded(value: float) -> float:
     """Without the last digit, which scaling disturbs, 1.1 us and 1100 ns are the same number."""
     return float(f"{value:.15g}")
+
+
+def duration(symbol: str) -> str:
+    """For harnesses that write minutes and days with one letter."""
+    return {"m": "min", "d": "day"}.get(symbol, symbol)
 
 
 @lru_cache(maxsize=1024)

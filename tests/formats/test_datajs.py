@@ -176,3 +176,10 @@ def test_a_file_that_an_editor_saved_reads_the_same():
 def test_a_damaged_file_is_refused_rather_than_taken_for_empty(text, message):
     with pytest.raises(InputError, match=message):
         read_data_js(text.encode(), "data.js")
+
+
+def test_a_date_in_seconds_is_the_same_moment():
+    in_seconds, usual = (
+        imported(entry("go", ("a", 1, "ns/op"), date=date))[0] for date in (17 * 10**8, 17 * 10**11)
+    )
+    assert in_seconds.measured_at == usual.measured_at

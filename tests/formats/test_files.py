@@ -8,7 +8,7 @@ from bench.formats import find_files, read_runs
 from bench.limits import MAX_BYTES
 from tests.support.result_files import SAMPLES, read_results, values
 
-SAMPLE_FILES = sorted(path for path in SAMPLES.iterdir() if path.suffix != ".md")
+SAMPLE_FILES = sorted(path for path in SAMPLES.iterdir() if path.suffix not in (".md", ""))
 BUILD_LOG = b'[ 50%] Building caf\xe9.o\n{"level": "info"}\n{"unfinished\n[INFO] done\n'
 
 
@@ -18,14 +18,13 @@ def in_colour(content):
 
 @pytest.mark.parametrize("sample", SAMPLE_FILES, ids=lambda path: path.name)
 def test_a_file_as_people_have_it_reads_like_a_clean_one(read, sample):
-    tool = "customSmallerIsBetter" if sample.name == "custom.json" else None
     clean = sample.read_bytes()
-    expected = read(clean, tool=tool)
-    assert read(clean.replace(b"\n", b"\r\n"), tool=tool) == expected
-    assert read(b"\xef\xbb\xbf" + clean, tool=tool) == expected
-    assert read(in_colour(clean), tool=tool) == expected
-    assert read(clean.rstrip(), tool=tool) == expected
-    assert read(BUILD_LOG + clean + b"\nmake: Leaving directory\n", tool=tool) == expected
+    expected = read(clean)
+    assert read(clean.replace(b"\n", b"\r\n")) == expected
+    assert read(b"\xef\xbb\xbf" + clean) == expected
+    assert read(in_colour(clean)) == expected
+    assert read(clean.rstrip()) == expected
+    assert read(BUILD_LOG + clean + b"\nmake: Leaving directory\n") == expected
 
 
 @pytest.mark.parametrize(
@@ -54,11 +53,6 @@ def test_a_second_document_that_is_cut_short_spoils_the_first(read):
         ("BenchmarkA-4 5 1 ns/op\n", "golang", "unknown tool 'golang'"),
         ("name,value,unit\na,1,s\n".encode("utf-16"), None, "not UTF-8"),
         ("name,value,unit\ncafé,1,s\n".encode("latin-1"), None, "not UTF-8"),
-        (
-            [{"name": "a", "value": 1, "unit": "s"}],
-            None,
-            "could be customBiggerIsBetter or customSmallerIsBetter",
-        ),
         ({"context": {}, "benchmarks": []}, None, "lists no benchmarks"),
         ("window.BENCHMARK_DATA = {}", None, "this is a history"),
         ('{"a":' * 101 + "1" + "}" * 101, None, "nested more than 100 levels"),

@@ -5,7 +5,7 @@ import pytest
 
 from bench.errors import InputError
 from bench.formats import read_runs
-from tests.support.result_files import SAMPLES, read_results, values
+from tests.support.result_files import SAMPLES, read_results, statuses, values
 
 
 def sample(name):
@@ -177,3 +177,51 @@ def test_a_unit_that_changes_between_runs_changes_nothing(read):
 def test_a_wrong_field_is_named_by_its_path(read):
     with pytest.raises(InputError, match=r"results: at benchmarks\[1\].real_time: .*valid number"):
         read(googlecpp({}, {"real_time": "fast"}))
+
+
+def test_custom_json_needs_no_tool_where_its_units_give_the_direction(write):
+    units = {"a": "ms", "b": "ops/s", "c": "%"}
+    [run] = read_runs(
+        [str(write([{"name": name, "value": 1, "unit": unit} for name, unit in units.items()]))]
+    )
+    assert [result.better for result in run.results] == ["lower", "higher", "unknown"]
+    assert "whether more is better for c;" in run.notes[0]
+
+
+def test_custom_tool_that_contradicts_a_unit_is_obeyed_and_mentioned(write):
+    [run] = read_runs(
+        [str(write([{"name": "a", "value": 1, "unit": "ops/s"}]))], tool="customSmallerIsBetter"
+    )
+    assert run.results[0].better == "lower"
+    assert "against the unit of a (ops/s)" in run.notes[0]
+
+
+def test_vitest_names_hold_their_groups_and_a_benchmark_that_threw_fails():
+    results = read_results(SAMPLES / "vitest.json")
+    assert statuses(results) == {"sort.bench.js > sort > broken": "error"}
+    result = results["sort.bench.js > sort > long > numbers", "time"]
+    assert (result.value, result.mean) == pytest.approx((26.521e-6, 164.69086e-6))
+
+
+def test_bencher_measures_have_benchers_units():
+    results = read_results(SAMPLES / "bencher.json")
+    assert {key: (one.value, one.better) for key, one in results.items()} == {
+        ("parse", "time"): (1.25e-6, "lower"),
+        ("parse", "throughput"): (800000, "higher"),
+        ("solver", "memory"): (48128, "lower"),
+        ("solver", "residual"): (0.25, "unknown"),
+        ("flaky", "time"): (90e-9, "lower"),
+    }
+    assert [name for (name, _), one in results.items() if one.muted] == ["flaky"]
+
+
+def test_older_benchmarkdotnet_names_a_case_by_its_parts(read):
+    case = {
+        "Namespace": None,
+        "Type": "Hash",
+        "Method": "Md5",
+        "Parameters": "N=8",
+        "Statistics": {"Mean": 5},
+    }
+    host = {"ProcessorName": {"IsValueCreated": True, "Value": "Xeon"}}
+    assert values(read({"HostEnvironmentInfo": host, "Benchmarks": [case]})) == {"Hash.Md5(N=8)": 5e-9}

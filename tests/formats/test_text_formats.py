@@ -2,7 +2,7 @@ import pytest
 
 from bench.errors import InputError
 from bench.formats import read_runs
-from tests.support.result_files import SAMPLES, read_results, values
+from tests.support.result_files import SAMPLES, read_results, statuses, values
 
 
 def test_go_repetitions_become_samples_with_a_mean_beside_the_median():
@@ -150,3 +150,41 @@ def test_truncated_output_is_refused_with_its_line(read, sample, end, line):
     text = (SAMPLES / sample).read_text(encoding="utf-8")
     with pytest.raises(InputError, match=rf"results:{line}: .*cut short"):
         read(text[: text.index(end) + len(end)])
+
+
+def test_go_result_is_found_among_what_the_program_printed(read):
+    text = (
+        "BenchmarkOpen-4   \twarming the cache\n    2000\t    612000 ns/op\n"
+        "BenchmarkScan-4   \t3 tiles   50000\t     24100 ns/op\n"
+        "loaded 3 tilesBenchmarkSeal-4   \t  100000\t     11900 ns/op\n"
+    )
+    assert values(read(text)) == {"BenchmarkOpen": 612e-6, "BenchmarkScan": 24.1e-6, "BenchmarkSeal": 11.9e-6}
+
+
+def test_go_on_one_thread_keeps_a_number_that_ends_a_name(read):
+    results = read("BenchmarkOpen 5 1 ns/op\nBenchmarkHash/sha-256 5 2 ns/op\n")
+    assert list(values(results)) == ["BenchmarkOpen", "BenchmarkHash/sha-256"]
+
+
+def test_go_events_give_what_its_text_does_with_the_directions_that_it_states():
+    results = read_results(SAMPLES / "go.json")
+    assert results["BenchmarkRepeat (example.com/demo/text)", "time"].samples == (328.9e-9, 4600e-9)
+    assert results["BenchmarkChatty (example.com/demo/sum)", "time"].samples == (3294e-9, 210e-9)
+    assert list(statuses(results).values()) == ["error", "skipped"]
+    stated = [results["BenchmarkSum/n=64 (example.com/demo/sum)", unit] for unit in ("hit-ratio", "pages/op")]
+    assert [(one.better, one.exact) for one in stated] == [("higher", False), ("lower", True)]
+
+
+def test_luau_failure_is_seen(read):
+    assert statuses(read("FAILED:  'tests/sort.lua' on './luau'\n")) == {"tests/sort.lua": "error"}
+
+
+def test_benchmarkjs_case_that_threw_is_mentioned(write):
+    [run] = read_runs([str(write("broken: \njoin x 5 ops/sec ±1.00% (9 runs sampled)\n"))])
+    assert "no figures follow broken" in run.notes[0]
+
+
+def test_vitest_table_that_is_printed_twice_counts_once():
+    assert values(read_results(SAMPLES / "vitest.txt")) == pytest.approx(
+        {"sort.bench.js > sort > long > numbers": 1 / 6071.98, "sort.bench.js > join": 1 / 526760.69}
+    )

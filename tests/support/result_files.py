@@ -15,3 +15,12 @@ def read_results(*paths, **options):
 
 def values(results, metric="time"):
     return {name: result.value for (name, its_metric), result in results.items() if its_metric == metric}
+
+
+def statuses(results):
+    """Of the cases that have no value."""
+    return {name: result.status for (name, _), result in results.items() if result.status != "ok"}
+
+
+def text_of(sample):
+    return (SAMPLES / sample).read_text(encoding="utf-8")

@@ -22,6 +22,8 @@ MARK = "kernelwatch"
 """A key of ours in the file's top level and in each entry that we wrote. The old tool keeps both."""
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
+_YEAR_1973 = 10**11
+"""In milliseconds. A smaller date is in seconds, as scripts that write the file themselves give it."""
 _YEAR_9000 = 221_845_392_000_000
 
 
@@ -75,7 +77,7 @@ def _run(entry: _Entry, suite: str, run_id: str, points: list[Point]) -> Run:
         id=run_id,
         suite=sys.intern(suite),  # A default is left out of the run's file only if it is that very object.
         tool=entry.tool,
-        measured_at=EPOCH + timedelta(milliseconds=entry.date),
+        measured_at=EPOCH + timedelta(milliseconds=entry.date * (1000 if entry.date < _YEAR_1973 else 1)),
         commit=_commit(entry.commit),
         results=tuple(to_results(to_rows(entry.tool, points), max_samples=math.inf)),
     )

@@ -27,14 +27,25 @@ class _Memory(_Pascal):
 
 
 class _Benchmark(_Pascal):
-    full_name: str
+    full_name: str | None = None
+    namespace: str | None = None
+    type: str = ""
+    method: str = ""
+    parameters: str = ""
     display_info: str = ""
     statistics: _Statistics | None = None
     memory: _Memory | None = None
 
+    @property
+    def name(self) -> str:
+        """Older releases write only its parts."""
+        path = ".".join(filter(None, (self.namespace, self.type, self.method)))
+        return self.full_name or (f"{path}({self.parameters})" if self.parameters else path)
+
 
 class _Host(_Pascal):
-    processor_name: str | None = None
+    processor_name: str | dict[str, Any] | None = None
+    """Older releases write the lazy value that holds it."""
     logical_core_count: int | None = None
 
 
@@ -45,20 +56,22 @@ class _File(_Pascal):
 
 def _rows(file: _File) -> Iterator[Row]:
     host = file.host_environment_info or _Host()
-    facts = machine(host.processor_name, host.logical_core_count)
+    cpu = host.processor_name.get("Value") if isinstance(host.processor_name, dict) else host.processor_name
+    facts = machine(cpu and str(cpu), host.logical_core_count)
     for benchmark in file.benchmarks:
         job = benchmark.display_info.partition(": ")[2].partition(" [")[0]
         # A job that the user didn't name is called Job-XXXXXX, at random, before its settings.
         scope = job.partition("(")[2].removesuffix(")") if job.startswith("Job-") else job
-        case = Row(benchmark.full_name, unit="ns", scope=scope, facts=facts)
+        case = Row(benchmark.name, unit="ns", scope=scope, facts=facts)
         if not (stats := benchmark.statistics):
             yield case._replace(status=Status.ERROR, message="BenchmarkDotNet has no measurements for it")
             continue
         if stats.median is None:
-            yield case._replace(value=stats.mean)
+            yield case._replace(value=stats.mean).unjudged_if_zero()
         else:
             samples = stats.original_values or ()
-            yield case._replace(value=stats.median, statistic="median", mean=stats.mean, samples=samples)
+            row = case._replace(value=stats.median, statistic="median", mean=stats.mean, samples=samples)
+            yield row.unjudged_if_zero()
         if benchmark.memory and benchmark.memory.bytes_allocated_per_operation is not None:
             yield case.beside("memory", benchmark.memory.bytes_allocated_per_operation, "B")
 

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 
 from bench.formats.kinds import TextFormat
-from bench.formats.rows import Row, around, numbered
-from bench.formats.source import Source
+from bench.formats.rows import Row, around, grouped_number, numbered
+from bench.formats.source import Mentions, Source
 
 _RATE = r"(\d[\d,]*+(?:\.\d++)?) (\w++/\w++)"
 _FIGURES = re.compile(rf"{_RATE} ++[^\d ]{{1,3}}(\d++(?:\.\d++)?)% \(\d++ runs? sampled\)")
+_THREW = re.compile(r"^(\S.*): $", re.MULTILINE)
 
 
 def _rows(source: Source) -> Iterator[Row]:
@@ -17,10 +18,15 @@ def _rows(source: Source) -> Iterator[Row]:
         if not separator:
             continue
         if match := _FIGURES.fullmatch(figures):
-            value = float(match[1].replace(",", ""))
+            value = grouped_number(match[1])
             yield Row(name, value, match[2], spread=around(value, value * float(match[3]) / 100))
         elif " ops/sec" in figures or (number == source.last_line and figures[:1].isdecimal()):
             raise source.error(f"the figures of '{name}' are incomplete; is the file cut short?", number)
+    threw = Mentions()
+    for match in _THREW.finditer(source.text):
+        threw.add(match[1])
+    if threw:
+        source.note(f"no figures follow {threw}, which is how Benchmark.js prints a benchmark that threw")
 
 
 FORMAT = TextFormat(

@@ -3,56 +3,92 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import takewhile
 
 from bench.formats.kinds import TextFormat
 from bench.formats.rows import Row, around, numbered
 from bench.formats.source import Source
-from bench.formats.units import parse_unit
-from bench.model import Status
+from bench.formats.units import duration, parse_unit
 
-_HEADER = r"^benchmark name ++samples ++iterations ++est"
+_HEADER = r"^benchmark name ++samples ++iterations ++(est|mean)"
 _DURATION = re.compile(r"\d++(?:\.\d++)?(?:e[-+]?\d++)? (?:ns|us|ms|s|m)")
 _FAILED = "Benchmark failed ("
+_ASSERTION = re.compile(r"(\S.*[\d)]): FAILED:")
+_TOTALS = re.compile(r"^assertions: .*\d failed(?! as expected)", re.MULTILINE)
 _RULES = ("-" * 20, "=" * 20, "." * 20)
 
 _Lines = Iterator[tuple[int, str]]
 
 
+@dataclass
+class _Section:
+    """A test case, or one of its sections."""
+
+    scope: str = ""
+    rows: list[Row] = field(default_factory=list)
+    fault: str | None = None
+
+
+def with_failure(rows: list[Row], scope: str, fault: str | None) -> list[Row]:
+    """A failed assertion fails the benchmarks beside it. One that stopped them all fails their test case."""
+    if not fault or any(row.status.failed for row in rows):
+        return rows
+    return [row.failed(f"an assertion failed at {fault}") for row in rows or [Row(scope or "test case")]]
+
+
 def read(source: Source) -> Iterator[Row]:
-    rows = list(numbered(_rows(source)))
+    # A test that may fail prints its failures like any other. Only the totals tell.
+    expected = "failed as expected" in source.text and not _TOTALS.search(source.text)
+    checked = (
+        with_failure(one.rows, one.scope, None if expected else one.fault) for one in _sections(source)
+    )
+    rows = list(numbered(row for rows in checked for row in rows))
     fragments = Counter(row.former_name or row.name for row in rows)
     for row in rows:
         yield row if fragments[row.former_name or row.name] == 1 else row._replace(former_name=None)
 
 
-def _rows(source: Source) -> Iterator[Row]:
-    lines = source.lines()
-    scope, in_table = "", False
+def _sections(source: Source) -> Iterator[_Section]:
+    lines, section = source.lines(), _Section()
+    table = ""  # The first word of the open table's last column.
     text: list[str] = []  # Since the last rule, blank line or benchmark.
     title: list[str] = []
     for number, line in lines:
-        if re.match(_HEADER, line):
-            text, in_table = [], any(later.startswith(_RULES) for _, later in lines)
-            if not in_table:
+        if header := re.match(_HEADER, line):
+            text, table = [], header[1]
+            if not any(later.startswith(_RULES) for _, later in lines):
                 raise source.error("the file is cut short in a table's header", number)
         elif line.startswith(_RULES):
             # A test case opens with: a rule, its name and sections, a rule, its source line, dots.
             if line.startswith("."):
-                scope = " / ".join(title)
-            title, text, in_table = text, [], False
-        elif in_table and _FAILED in line:
-            yield _failure(" ".join([*text, line.partition(_FAILED)[0].strip()]), line, scope)
+                yield section
+                section = _Section(" / ".join(title))
+            title, text, table = text, [], ""
+        elif assertion := _ASSERTION.fullmatch(line):
+            section.fault = section.fault or f"{assertion[1]}: {next(lines, (0, ''))[1].strip()}"
+        elif table and (row := _row(text, line, lines if table == "est" else None, source, number)):
+            section.rows.append(row._replace(scope=section.scope))
             text = []
-        elif in_table and (first := _split(line, 2, 1)):
-            yield _benchmark(text, first[0], lines, scope, source, number)
-            text = []
-        elif in_table and line and number == source.last_line:
-            raise source.error("the file is cut short in a table", number)
         else:
             text = [*text[-19:], line.strip()] if line else []
-    if in_table:
+    if table:
         source.note("it ends without Catch2's totals, so some benchmarks may be missing")
+    yield section
+
+
+def _row(above: list[str], line: str, analysis: _Lines | None, source: Source, number: int) -> Row | None:
+    """Under `--benchmark-no-analysis` the mean is on the name's own line, and nothing follows."""
+    if _FAILED in line:
+        return _failure([*above, line.partition(_FAILED)[0].strip()], line)
+    if not (first := _split(line, 2, 1)):
+        if line and number == source.last_line:
+            raise source.error("the file is cut short in a table", number)
+        return None
+    beside, [last_column] = first
+    if analysis:
+        return _analysed(above, beside, analysis, source, number)
+    return Row(" ".join([*above, beside]), *_parse_duration(last_column)).unjudged_if_zero()
 
 
 def _split(line: str, counts: int, durations: int) -> tuple[str, list[str]] | None:
@@ -66,17 +102,16 @@ def _split(line: str, counts: int, durations: int) -> tuple[str, list[str]] | No
     return ("".join(words[:-width]).strip(), times) if all(map(_DURATION.fullmatch, times)) else None
 
 
-def _failure(name: str, line: str, scope: str) -> Row:
-    cause = line.partition(_FAILED)[2].removesuffix(")")
-    return Row(name, status=Status.ERROR, message=cause, scope=scope)
+def _failure(parts: list[str], line: str) -> Row:
+    return Row(" ".join(parts)).failed(line.partition(_FAILED)[2].removesuffix(")"))
 
 
-def _benchmark(above: list[str], beside: str, lines: _Lines, scope: str, source: Source, number: int) -> Row:
+def _analysed(above: list[str], beside: str, lines: _Lines, source: Source, number: int) -> Row:
     """A long name wraps: above the figures, or in older releases into the lines below."""
     parts, durations = [*above, beside], []
     for _, line in takewhile(lambda numbered_line: numbered_line[1], lines):
         if _FAILED in line:
-            return _failure(" ".join(parts), line, scope)
+            return _failure(parts, line)
         text, times = _split(line, 0, 3) or ("", [])
         parts += filter(None, [text])
         durations += times[:1]
@@ -88,12 +123,14 @@ def _benchmark(above: list[str], beside: str, lines: _Lines, scope: str, source:
     margin = parse_unit(unit).from_base(parse_unit(deviation_unit).to_base(deviation))
     # github-action-benchmark stored a wrapped name as the piece beside the figures.
     former_name = beside if len(parts) > 1 else None
-    return Row(" ".join(parts), mean, unit, spread=around(mean, margin), scope=scope, former_name=former_name)
+    return Row(
+        " ".join(parts), mean, unit, spread=around(mean, margin), former_name=former_name
+    ).unjudged_if_zero()
 
 
 def _parse_duration(text: str) -> tuple[float, str]:
     value, unit = text.split()
-    return float(value), "min" if unit == "m" else unit
+    return float(value), duration(unit)
 
 
 FORMAT = TextFormat("Catch2's console output", _HEADER, read)

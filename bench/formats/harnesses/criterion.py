@@ -52,5 +52,10 @@ def _rows(report: _Report) -> Iterator[Row]:
         yield row.beside("memory", median(allocated), "B")._replace(statistic="median", samples=allocated)
 
 
-CSV = CsvFormat("the CSV of criterion's --csv", ("name", "mean", "meanlb", "meanub"), read_csv)
+CSV = CsvFormat(
+    "the CSV of criterion's --csv",
+    ("name", "mean", "meanlb", "meanub"),
+    read_csv,
+    suffixes=(".csv", ".tsv", ".json"),
+)
 JSON = JsonFormat("the JSON of its --json", lambda document: first(document) == "criterion", read_json)

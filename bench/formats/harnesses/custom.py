@@ -1,4 +1,4 @@
-"""github-action-benchmark's own JSON: a list of name, value and unit. The tool's name gives the direction."""
+"""github-action-benchmark's own JSON: a list of name, value and unit."""
 
 import json
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from bench.formats.kinds import JsonFormat, Number, Shape, first, has
 from bench.formats.rows import REPORTED, Row, parse_range
-from bench.formats.source import Source
+from bench.formats.source import Mentions, Source
 from bench.formats.units import parse_unit
 from bench.model import Better
 
@@ -22,14 +22,32 @@ class _Entry(Shape):
     extra: Any = None
 
 
-def read(document: Any, source: Source, better: Better) -> Iterator[Row]:
+def read(document: Any, source: Source, better: Better | None = None) -> Iterator[Row]:
+    """`better` is what the tool's name says. Without it, each unit decides."""
     entries = TypeAdapter(list[_Entry]).validate_python(document)
     if len({(entry.name, parse_unit(entry.unit).metric) for entry in entries}) < len(entries):
         source.note("entries that share a name were read as repetitions")
+    _note_directions(entries, better, source)
     for entry in entries:
         spread = parse_range(entry.value, entry.range)
         row = Row(entry.name, entry.value, entry.unit, REPORTED, better=better, spread=spread)
         yield row._replace(printed_range=_text(entry.range), extra=_text(entry.extra))
+
+
+def _note_directions(entries: list[_Entry], better: Better | None, source: Source) -> None:
+    unknown, contrary = Mentions(), Mentions()
+    for entry in entries:
+        by_unit = parse_unit(entry.unit).better
+        if by_unit is Better.UNKNOWN and not better:
+            unknown.add(entry.name)
+        elif better and by_unit not in (better, Better.UNKNOWN):
+            contrary.add(f"{entry.name} ({entry.unit})")
+    if unknown:
+        source.note_unjudged(unknown)
+    if contrary:
+        source.note(
+            f"the tool takes {better} as better, against the unit of {contrary}; leave it out to go by units"
+        )
 
 
 def _text(given: Any) -> str | None:
@@ -41,5 +59,6 @@ def _matches(document: Any) -> bool:
 
 
 _DESCRIPTION = 'a JSON list of {"name", "value", "unit"}'
+BY_UNIT = JsonFormat(_DESCRIPTION, _matches, read)
 BIGGER = JsonFormat(_DESCRIPTION, _matches, partial(read, better=Better.HIGHER))
 SMALLER = JsonFormat(_DESCRIPTION, _matches, partial(read, better=Better.LOWER))

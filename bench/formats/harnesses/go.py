@@ -3,17 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import partial
+from typing import Any
 
 from bench.formats.kinds import TextFormat
 from bench.formats.rows import Row, machine
 from bench.formats.source import Source
-from bench.model import Status
+from bench.model import Better, Status
 
 STANDARD_UNITS = ("ns/op", "MB/s", "B/op", "allocs/op")
 
 _NAME = re.compile(r"Benchmark(?![a-z])\S*+")
+_UNIT = re.compile(r"^Unit (\S++)((?: \S++)++)", re.MULTILINE)
 _OUTCOME = re.compile(r"--- (FAIL|SKIP): (Benchmark\S*+)")
 _END = re.compile(r"(ok|FAIL)[ \t]++(\S++)[ \t]++[\d(\[]")
 _CRASH = re.compile(r"(?:^|\t)(?:panic|fatal error|signal): .*")
@@ -36,24 +36,56 @@ def keep_procs_where_needed(rows: Sequence[tuple[Row, str]]) -> list[Row]:
     ]
 
 
-def read(source: Source, always_name_package: bool = False) -> Iterator[Row]:
+def read(source: Source) -> Iterator[Row]:
     printed = list(_printed_rows(source))
     # A sub-benchmark's failure is reported for its parents too, which are no cases.
     parents = {(row.scope, row.name.rpartition("/")[0]) for row in printed}
+    cases = [row for row in printed if row.status is Status.OK or (row.scope, row.name) not in parents]
     several_packages = len({row.scope for row in printed if row.scope}) > 1
-    counts = {_split_procs(row.name)[1] for row in printed if row.status is Status.OK}
-    split = []
-    for row in printed:
-        if row.status is Status.OK or (row.scope, row.name) not in parents:
+    stated = _stated_units(source)
+    for row in keep_procs_where_needed(list(_without_procs(cases))):
+        named = (
+            several_packages
+            and row.scope
+            and (source.always_name_package or not _mentions(row.name, row.scope))
+        )
+        yield row._replace(
+            name=f"{row.name} ({row.scope})" if named else row.name, **stated.get(row.unit, {})
+        )
+
+
+def _stated_units(source: Source) -> dict[str, dict[str, Any]]:
+    """Lines such as `Unit hits/op better=higher assume=exact`, as fields of a row."""
+    meanings: dict[str, dict[str, Any]] = {
+        "better=higher": {"better": Better.HIGHER},
+        "better=lower": {"better": Better.LOWER},
+        "assume=exact": {"exact": True},
+    }
+    stated: defaultdict[str, dict[str, Any]] = defaultdict(dict)
+    for line in _UNIT.finditer(source.text):
+        for word in line[2].split():
+            stated[line[1]] |= meanings.get(word, {})
+    return stated
+
+
+def _without_procs(rows: Sequence[Row]) -> Iterator[tuple[Row, str]]:
+    """Go adds `-8` to every name. With one thread it adds nothing, and `Sort/size-8` is the user's own."""
+    suffixes: defaultdict[str, set[str]] = defaultdict(set)
+    for row in rows:
+        if row.status is Status.OK:
             name, procs = _split_procs(row.name)
-            if row.status is not Status.OK and counts and procs not in counts:
-                name, procs = row.name, ""  # A failure in the trial run is printed without the count.
-            split.append((row._replace(name=name, workload=f"GOMAXPROCS={procs or 1}"), procs))
-    for row in keep_procs_where_needed(split):
-        if several_packages and row.scope and (always_name_package or not _mentions(row.name, row.scope)):
-            yield row._replace(name=f"{row.name} ({row.scope})")
-        else:
-            yield row
+            suffixes[name].add(procs)
+    shared = set.intersection(*suffixes.values()) - {""} if suffixes else set()
+    # The name of a function holds no hyphen.
+    certain = {procs for name, found in suffixes.items() if "/" not in name for procs in found}
+    for row in rows:
+        name, procs = _split_procs(row.name)
+        if row.status is Status.OK:
+            is_count = shared or "" in suffixes[name] or procs in certain
+        else:  # A failure in the trial run is printed without the count.
+            is_count = procs in shared | certain or "/" not in name or not suffixes
+        name, procs = (name, procs) if is_count else (row.name, "")
+        yield row._replace(name=name, workload=f"GOMAXPROCS={procs or 1}"), procs
 
 
 def _split_procs(printed: str) -> tuple[str, str]:
@@ -79,7 +111,7 @@ def _packages(source: Source) -> Iterator[tuple[str, list[Row]]]:
     package, name = "", ""
     rows: list[Row] = []
     for number, line in source.lines():
-        fields = line.split()
+        fields = _from_name(line).split()
         if named := bool(fields and _NAME.fullmatch(fields[0])):
             name = fields.pop(0)
         if line.startswith("pkg: "):
@@ -92,7 +124,11 @@ def _packages(source: Source) -> Iterator[tuple[str, list[Row]]]:
                 source.note(f"package {end[2]} failed, so some of its benchmarks may be missing")
             yield package or (end[2] if end[1] == "FAIL" else ""), rows
             package, name, rows = "", "", []
-        elif name and (pairs := _pairs(fields)) and (named or pairs[0][1] == "ns/op"):
+        elif (
+            name
+            and (pairs := _pairs(fields) or _pairs_after_output(line))
+            and (named or pairs[0][1] == "ns/op")
+        ):
             if number == source.last_line and _is_cut(pairs[-1][1]):
                 raise source.error(f"the file is cut short in the figures of {name}", number)
             rows += [figure(name, value, unit) for value, unit in pairs]
@@ -105,6 +141,14 @@ def _packages(source: Source) -> Iterator[tuple[str, list[Row]]]:
     if package and not re.search(r"^(?:PASS|FAIL) *+$", source.text[-2000:], re.MULTILINE):
         source.note(f"package {package} ends without PASS, so some of its benchmarks may be missing")
     yield package, rows
+
+
+def _from_name(line: str) -> str:
+    """What the program prints without a line end stands before the name, which a tab follows."""
+    first_cell, tab, _ = line.partition("\t")
+    last_word = first_cell.rstrip().rpartition(" ")[2]
+    name = _NAME.search(last_word) if tab else None
+    return line[first_cell.rindex(last_word) + name.start() :] if name else line
 
 
 def _failure(line: str, running: str) -> Row | None:
@@ -127,6 +171,12 @@ def _pairs(fields: list[str]) -> list[tuple[float, str]]:
         return []
 
 
+def _pairs_after_output(line: str) -> list[tuple[float, str]]:
+    """What the benchmark prints without a line end runs into the iteration count."""
+    figures = re.search(r"\d\t( *+[\d.]++ ns/op.*)", line)
+    return _pairs(["1", *figures[1].split()]) if figures else []
+
+
 def _lacks_end(fields: list[str]) -> bool:
     """Whether these are figures that lack their end, rather than a log message that begins with a number."""
     return bool(fields) and fields[0].isdecimal() and (len(fields) <= 2 or "ns/op" in fields)
@@ -136,6 +186,8 @@ def _is_cut(unit: str) -> bool:
     return unit not in STANDARD_UNITS and any(whole.startswith(unit) for whole in STANDARD_UNITS)
 
 
-_TELLTALE = r"^(?:Benchmark(?![a-z])\S*+[ \t]++\d++[ \t]++\d|goos: |--- (?:FAIL|SKIP): Benchmark)"
+_TELLTALE = (
+    r"^(?:Benchmark(?![a-z])\S*+[ \t]++\d++[ \t]++\d|goos: |--- (?:FAIL|SKIP): Benchmark)"
+    r"|\d\t *+[\d.]++ ns/op"
+)
 FORMAT = TextFormat("the output of `go test -bench`", _TELLTALE, read)
-FORMAT_WITH_PACKAGES = replace(FORMAT, read=partial(read, always_name_package=True))

@@ -14,7 +14,7 @@ from bench.formats.source import Source
 from bench.formats.units import parse_unit
 from bench.model import Better, Status
 
-_BOOKKEEPING = {"repetitions", "repetition_index", "threads", "iterations", "complexity_n"}
+_BOOKKEEPING = {"repetitions", "repetition_index", "threads", "complexity_n"}
 _KNOWN_COUNTERS = {
     "bytes_per_second": "B/s",
     "items_per_second": "1/s",
@@ -23,8 +23,8 @@ _KNOWN_COUNTERS = {
     "total_allocated_bytes": "B",
     "net_heap_growth": "B",
 }
-# Releases before 1.5 mark an aggregate only by its name.
-_AGGREGATE = re.compile(r"_(mean|median|stddev|cv|BigO|RMS)$")
+_AGGREGATES = ("mean", "median", "stddev", "cv", "BigO", "RMS")
+_FLOP_RATE = re.compile(r"FLOPS|(?!.FLOPs)(?i:[kmgtp]flops)")
 
 
 class _Cache(Shape):
@@ -55,6 +55,9 @@ class _Entry(Shape):
     error_message: str = ""
     skipped: bool = False
     skip_message: str = ""
+    iterations: Number | None = None
+    counter_units: dict[str, str] = {}  # noqa: RUF012
+    """Only the console output gives them."""
 
 
 class _File(Shape):
@@ -87,21 +90,29 @@ def _facts(context: _Context) -> dict[str, str]:
 
 def _cases(entries: list[_Entry]) -> Iterator[tuple[str, dict[str | None, list[_Entry]]]]:
     """Each case's entries by aggregate, None being the repetitions. One name may be registered twice."""
-    names = {entry.name for entry in entries}
+    by_name = {entry.name: entry for entry in entries}
     cases: defaultdict[str, dict[object, dict[str | None, list[_Entry]]]] = defaultdict(dict)
     for entry in entries:
-        name, aggregate = entry.run_name or entry.name, entry.aggregate_name
-        suffix = _AGGREGATE.search(entry.name)
-        if suffix and not aggregate and entry.run_type != "iteration":
-            stem = entry.name[: suffix.start()]
-            if entry.run_type or f"{stem}_stddev" in names or f"{stem}_RMS" in names:
-                name, aggregate = stem, suffix[1]
+        name, aggregate = _identity(entry, by_name)
         if aggregate not in ("BigO", "RMS"):
             case = cases[name].setdefault((entry.family_index, entry.per_family_instance_index), {})
             case.setdefault(aggregate, []).append(entry)
     for name, namesakes in cases.items():
         for number, case in enumerate(namesakes.values(), start=1):
             yield name if number == 1 else f"{name} #{number}", case
+
+
+def _identity(entry: _Entry, by_name: Mapping[str, _Entry]) -> tuple[str, str | None]:
+    """Its case and its aggregate. Tables, and JSON before release 1.5, mark an aggregate only by its name."""
+    stem, _, suffix = entry.name.rpartition("_")
+    if entry.aggregate_name or entry.run_type == "iteration":
+        return entry.run_name or entry.name, entry.aggregate_name
+    sibling = by_name.get(f"{stem}_stddev") or by_name.get(f"{stem}_RMS")
+    if suffix in _AGGREGATES:
+        is_aggregate = bool(entry.run_type or sibling)
+    else:  # A statistic of the user's own counts the repetitions as its iterations, as the others do.
+        is_aggregate = bool(sibling and sibling.iterations and sibling.iterations == entry.iterations)
+    return (stem, suffix) if is_aggregate else (entry.run_name or entry.name, None)
 
 
 def _aggregates(case: Row, entries: Mapping[str | None, list[_Entry]], source: Source) -> Iterator[Row]:
@@ -132,12 +143,21 @@ def _figures(case: Row, entry: _Entry, source: Source) -> Iterator[Row]:
         value=float("nan") if entry.real_time is None else entry.real_time, unit=f"{entry.time_unit}/iter"
     )
     if entry.cpu_time is not None:
-        yield case.beside("cpu_time", entry.cpu_time, entry.time_unit)
+        yield case.beside("cpu_time", entry.cpu_time, entry.time_unit, _cpu_time_direction(case.name))
     for counter, value in (entry.model_extra or {}).items():
         if counter not in _BOOKKEEPING and type(value) in (int, float):
             # The main figure's name is taken, and a counter must not pass for one of its repetitions.
             metric = f"{counter} (counter)" if counter in ("time", "") else counter
-            yield case.beside(metric, float(str(value)), _counter_unit(counter))
+            yield case.beside(
+                metric, float(str(value)), _counter_unit(counter) or entry.counter_units.get(counter, "")
+            )
+
+
+def _cpu_time_direction(name: str) -> Better | None:
+    """A benchmark that asks for another clock does its work elsewhere: on a device, or in other threads."""
+    modes = set(name.split("/")[1:])
+    elsewhere = "manual_time" in modes or ("real_time" in modes and "process_time" not in modes)
+    return Better.UNKNOWN if elsewhere else None
 
 
 def _counter_unit(counter: str) -> str:
@@ -145,7 +165,7 @@ def _counter_unit(counter: str) -> str:
     if counter in _KNOWN_COUNTERS:
         return _KNOWN_COUNTERS[counter]
     unit = parse_unit(last_word := counter.rpartition(" ")[2].strip("()[]"))
-    if "/" in last_word and unit.better is Better.HIGHER:
+    if ("/" in last_word or _FLOP_RATE.fullmatch(last_word)) and unit.better is Better.HIGHER:
         return last_word
     return "1/s" if counter.endswith(("_per_second", "_per_sec")) else ""
 

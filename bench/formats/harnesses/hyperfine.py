@@ -39,7 +39,7 @@ def _rows(command: _Command) -> Iterator[Row]:
     middle = median(command.times) if command.times else command.median
     if middle is not None:
         row = row._replace(value=middle, statistic="median", mean=command.mean, samples=command.times or ())
-    yield row
+    yield row.unjudged_if_zero()
     if command.user is not None and command.system is not None:
         yield row.beside("cpu_time", command.user + command.system, "s")
 

@@ -10,7 +10,7 @@ from pydantic import Field, ValidationError
 
 from bench.formats.kinds import JsonFormat, Number, Shape, first, has
 from bench.formats.rows import Row, machine, numbered
-from bench.formats.source import Source, invalid
+from bench.formats.source import Source, invalid, plain_json
 
 ESTIMATE = "estimate"
 """The file doesn't say whether a TrialEstimate is a minimum, a median or a mean."""
@@ -47,7 +47,7 @@ def read(document: Any, source: Source) -> Iterator[Row]:
         if cpu := re.search(r"^ *+CPU: (.+)", package.vinfo, re.MULTILINE):
             facts = machine(cpu[1].strip().removesuffix(":"))
         try:
-            document, _ = source.decode(package.benchmarkgroup)
+            document, _ = source.decode(plain_json(package.benchmarkgroup))
         except json.JSONDecodeError as error:
             raise source.error(f"at benchmarkgroup, character {error.pos}: invalid JSON") from None
     has_versions = isinstance(first(document), dict) and isinstance(document[-1], list)

@@ -16,6 +16,8 @@ _OTHER_FIGURES = {
     "nv/batch/time/gpu/mean": ("batch_time", "s"),
     "nv/cold/bw/item_rate": ("throughput", "1/s"),
     "nv/cold/bw/global/bytes_per_second": ("bandwidth", "B/s"),
+    "nv/cpu_only/bw/item_rate": ("throughput", "1/s"),
+    "nv/cpu_only/bw/global/bytes_per_second": ("bandwidth", "B/s"),
 }
 
 

@@ -1,5 +1,6 @@
 """Any program: a CSV with the columns name, value and unit, and optionally metric and better."""
 
+import sys
 from collections.abc import Iterable, Iterator
 
 from bench.formats.kinds import CsvFormat
@@ -8,23 +9,32 @@ from bench.formats.table import Record
 from bench.formats.units import parse_unit
 from bench.model import Better, Status
 
-_MAY_VARY = {"value", "unit", "status", "message", "low", "high", "range", "stddev", "extra", ""}
+_IDENTITY = ("name", "metric", "testbed")
+_FIGURES = ("value", "unit", "status", "message", "low", "high", "range", "stddev", "extra")
 _COUNT_REPETITIONS = ("run", "rep", "repeat", "repetition", "iteration", "sample", "trial", "timestamp")
+_STATUSES = {status.value: status for status in Status} | dict.fromkeys(
+    ("fail", "failed", "failure"), Status.ERROR
+)
+_MAY_VARY = {*_IDENTITY, *_FIGURES, *_COUNT_REPETITIONS, ""}
 
 
 def read(records: Iterable[Record]) -> Iterator[Row]:
-    firsts: dict[tuple[str, str, str], Record] = {}
+    firsts: dict[tuple[str, str, str], tuple[int, list[str]]] = {}
+    telling: list[str] | None = None
     for record in records:
         row = _row(record)
-        earlier = firsts.setdefault((row.name, row.scope, row.metric or parse_unit(row.unit).metric), record)
-        for column, cell in record.cells.items():
-            if (
-                cell != earlier.cells.get(column)
-                and column not in _MAY_VARY
-                and column not in _COUNT_REPETITIONS
-            ):
+        if telling is None:
+            telling = [column for column in record.header.columns if column not in _MAY_VARY]
+        if telling:
+            key = row.name, row.scope, row.metric or parse_unit(row.unit).metric
+            cells = [sys.intern(record.cells.get(column, "")) for column in telling]
+            line, earlier = firsts.setdefault(key, (record.line, cells))
+            if cells != earlier:
+                column = next(
+                    name for name, one, other in zip(telling, cells, earlier, strict=True) if one != other
+                )
                 raise record.source.error(
-                    f"'{row.name}' is also on line {earlier.line}, with another '{column}'. If these are two "
+                    f"'{row.name}' is also on line {line}, with another '{column}'. If these are two "
                     "cases, put the difference in their names; if they are repetitions, drop that column",
                     record.line,
                 )
@@ -47,8 +57,9 @@ def _row(record: Record) -> Row:
         cells.get("statistic") or REPORTED,
         metric=metric if metric and metric != parse_unit(cells["unit"]).metric else None,
         better=Better(better) if better else None,
-        status=Status(status) if status in tuple(Status) else Status.OK,
+        status=_STATUSES.get(status, Status.OK),
         message=cells.get("message"),
+        extra=cells.get("extra"),
         scope=cells.get("testbed", ""),
     )
 

@@ -25,4 +25,4 @@ def read(records: Iterable[Record]) -> Iterator[Row]:
                 yield row.beside(metric, record.number(column), "B", better)
 
 
-FORMAT = CsvFormat("the CSV of tasty-bench's --csv", ("name", "mean (ps)"), read)
+FORMAT = CsvFormat("the CSV of tasty-bench's --csv", ("name", r"mean \(ps\)"), read)

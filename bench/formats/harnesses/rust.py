@@ -1,0 +1,33 @@
+"""What `cargo bench` prints around the output of whichever harness it runs."""
+
+import re
+from collections.abc import Iterator
+
+from bench.formats.source import Source
+
+_TARGET = re.compile(r" *+Running .*[/\\](\w++)-[0-9a-f]++(?:\.exe)?\)?")
+_PANIC = re.compile(r"^thread '.*' (?:\(\d++\) )?panicked at .*", re.MULTILINE)
+_FAILURE = re.compile(r"^error: (?:bench failed|could not compile|\d++ targets? failed)", re.MULTILINE)
+
+
+def target_of(line: str) -> str | None:
+    """The binary that Cargo announces on stderr."""
+    return match[1] if (match := _TARGET.fullmatch(line)) else None
+
+
+def lines_by_target(source: Source) -> Iterator[tuple[int, str, str]]:
+    """Each line with its number and the binary that printed it."""
+    target = ""
+    for number, line in source.lines():
+        target = target_of(line) or target
+        yield number, line, target
+    note_failure(source)
+
+
+def is_panic(line: str) -> bool:
+    return _PANIC.match(line) is not None
+
+
+def note_failure(source: Source) -> None:
+    if _FAILURE.search(source.text):
+        source.note("cargo failed, so some benchmarks may be missing")
