@@ -5,6 +5,7 @@ Every commit edits the kernel's file, so each one that is tried has to be compil
 """
 
 import json
+import math
 import os
 import random
 import statistics
@@ -62,6 +63,7 @@ class Outcome:
     found: bool
     wrong_as_certain: bool
     seconds: float
+    ratios: list[float]
 
 
 def make_history(folder: Path, count: int, generator: random.Random) -> History:
@@ -89,7 +91,8 @@ def ours(history: History) -> Outcome:
     seconds = time.monotonic() - start
     culprits = json.loads(document.read_text()).get("culprits", [])
     wrong = any(one["commit"] != history.culprit and one.get("certain", True) for one in culprits)
-    return Outcome([one["commit"] for one in culprits] == [history.culprit], wrong, seconds)
+    found = [one["commit"] for one in culprits] == [history.culprit]
+    return Outcome(found, wrong, seconds, [one["ratio"] for one in culprits])
 
 
 def by_separate_runs(history: History) -> bool:
@@ -127,9 +130,11 @@ def main(trials: int, peer_trials: int, commits: int, hog: bool, seed: int) -> N
     found, wrong = [one.found for one in outcomes], [one.wrong_as_certain for one in outcomes]
     times = [one.seconds for one in outcomes]
     typical = statistics.median(times)
+    size = statistics.median([ratio for one in outcomes for ratio in one.ratios] or [math.nan]) - 1
+    title = f"Found (measured {size:+.1%})"
     print_table(
         [
-            ("Found", "≥ 19 of 20", f"{share(found)}; peer: {share(peer)}", 20 * sum(found) >= 19 * trials),
+            (title, "≥ 19 of 20", f"{share(found)}; peer: {share(peer)}", 20 * sum(found) >= 19 * trials),
             ("A wrong commit named as certain", "never", share(wrong), not any(wrong)),
             ("Wall time", "≤ 45 s", f"median {typical:.0f} s, longest {max(times):.0f} s", typical <= 45),
         ]

@@ -9,6 +9,7 @@ from bench.model import DEFAULT_SUITE_NAME, Commit, Shard
 from bench.processes import Launcher
 
 if TYPE_CHECKING:
+    from bench.measure.backend import Target
     from bench.rules import Rules
 
 Progress = Callable[[str, int, int], None]
@@ -19,6 +20,15 @@ def _no_rules() -> "Rules":
     from bench.rules import Rules  # Slow to import, and every worker imports this module.
 
     return Rules()
+
+
+@dataclass(frozen=True)
+class Shared:
+    """What a series of jobs on the same devices need not do twice."""
+
+    compiler_cache: Path
+    targets: "dict[str, list[Target]]" = field(default_factory=dict)
+    """By back end, as the first job found them."""
 
 
 @dataclass(frozen=True)
@@ -40,8 +50,7 @@ class Job:
     """Measure the device's ceilings where a case states its work."""
     most_rounds: int | None = None
     """For a rough figure, from fewer processes than a result needs."""
-    compiler_cache: Path | None = None
-    """Where drivers keep what they have compiled, for several jobs of one command to share."""
+    shared: Shared | None = None
     rules: "Rules" = field(default_factory=_no_rules)
     launcher: Launcher = field(default_factory=Launcher)
     progress: Progress = lambda _activity, _done, _total: None

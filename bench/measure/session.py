@@ -89,9 +89,7 @@ class Session:
 
     def measure(self) -> list[Run]:
         """One run for each testbed, the devices' first."""
-        targets = {
-            name: backend_class(name).targets(name, self.job, self.scratch) for name in self._backends()
-        }
+        targets = {name: self._targets(name) for name in self._backends()}
         count = sum(map(len, targets.values()))
         runs: dict[str, Run] = {}
         for found in targets.values():
@@ -100,6 +98,12 @@ class Session:
         self.filter.require_a_match([name for names in self._names.values() for name in names])
         ordered = sorted(runs.values(), key=lambda run: "device" not in run.testbed.facts)
         return [run for run in ordered if run.results or run.comparisons] or ordered[:1]
+
+    def _targets(self, backend: str) -> list[Target]:
+        known = self.job.shared.targets if self.job.shared else {}
+        if backend not in known:
+            known[backend] = backend_class(backend).targets(backend, self.job, self.scratch)
+        return known[backend]
 
     def _backends(self) -> list[str]:
         """One that only the base uses is asked what was removed, unless that would need a device."""
@@ -156,7 +160,8 @@ class Session:
             runner = workers if backend.in_worker else InProcess(self._context(target))
             siblings = count * (job.shard.total if job.shard else 1)
             Loop(runner, job.progress, siblings, job.most_rounds).run(list(batches.values()))
-        if self._neighbours and self._neighbours.seen and target.testbed.facts.get("pinned") == "yes":
+        unpinned = self._neighbours and self._neighbours.seen and target.testbed.facts.get("pinned") == "yes"
+        if unpinned and not self.job.shared:  # A series of jobs would say so again and again.
             _log.info("Other processes were busy, so PoCL's threads were not pinned.")
         comparisons = [comparison for one in measurements for comparison in one.comparisons()]
         comparisons += [
@@ -191,7 +196,8 @@ class Session:
             return None
 
     def _context(self, target: Target | None) -> Context:
-        return Context(self.scratch, self.sides.by_role, target, self.job.launcher, self.job.compiler_cache)
+        compiled = self.job.shared.compiler_cache if self.job.shared else None
+        return Context(self.scratch, self.sides.by_role, target, self.job.launcher, compiled)
 
     def _run(self, target: Target, results: list[Result]) -> Run:
         return Run(

@@ -76,7 +76,6 @@ class Comparer:
         job = replace(
             self.job,
             peak=False,
-            compiler_cache=self.scratch,
             most_rounds=LOOKS[0] if effort is Effort.QUICK else None,
             budget_factor=_THOROUGH_FACTOR if effort is Effort.THOROUGH else 1,
         )

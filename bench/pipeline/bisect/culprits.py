@@ -11,7 +11,7 @@ from pathlib import Path
 
 from bench.errors import InputError
 from bench.git.checkout import Checkout
-from bench.measure.job import Job
+from bench.measure.job import Job, Shared
 from bench.measure.session import compare_suite
 from bench.model import DEFAULT_TOLERANCE, TIME, WORKLOAD_CHANGED, Comparison, Culprit, Forecast, Run, Verdict
 from bench.pipeline.bisect.commits import CommitGraph
@@ -45,6 +45,7 @@ def bisect(
     graph = CommitGraph(checkout, good, bad)
     job = replace(job, suite=_within(checkout, job.suite))
     with job.launcher.scratch() as scratch:
+        job = replace(job, shared=Shared(scratch))
         comparer = Comparer(only(job, names) if names else job, checkout, scratch, examine, deadline)
         bisection = _Bisection(comparer, graph, names)
         return [bisection.explain(run) for run in bisection.compare_ends()]

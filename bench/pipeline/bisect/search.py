@@ -30,6 +30,10 @@ class Step:
     def may_be(self, ratio: float) -> bool:
         return self.low <= ratio <= self.high
 
+    def is_near(self, ratio: float) -> bool:
+        """Within half the interval. A wrong turn only costs time, since it fails its confirmation."""
+        return self.low * self.ratio <= ratio**2 <= self.high * self.ratio
+
 
 Compare = Callable[[str, str, Effort], Step | None]
 """Takes the earlier commit and the later. None where the later can't be measured; may raise OutOfTime."""
@@ -117,7 +121,8 @@ class Search:
             return self._found(good, bad, step, skipped if bad - good > 1 else None)
         if effort is Effort.QUICK and last - first > 1:
             return self._narrow(first, last, whole, Effort.FULL)
-        if last - first > 1 and min(left, step.high if step else left) < math.sqrt(whole.ratio):
+        cleared = step and (step.verdict is Verdict.SAME or step.high < math.sqrt(whole.ratio))
+        if last - first > 1 and (cleared or left < math.sqrt(whole.ratio)):
             return Found(self.commits[first], self.commits[last], whole, gradual=True)
         return self._found(good, bad, whole, "a comparison with its parent did not confirm it")
 
@@ -131,7 +136,7 @@ class Search:
         """Sample until it is clear which half holds more of the change, or that both hold some."""
         for effort in map(Effort, range(least, len(Effort))):
             step = self.compare(self.commits[good], self.commits[middle], effort)
-            if not step or not step.may_be(math.sqrt(change)) or 1 < step.low <= step.high < change:
+            if not step or not step.is_near(math.sqrt(change)) or 1 < step.low <= step.high < change:
                 break
         return step
 
