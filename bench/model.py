@@ -130,6 +130,8 @@ class Peak(Record, frozen=True, kw_only=True):
     """The last-level cache's size in bytes, as the driver reports it."""
     cache_bandwidth: Finite | None = None
     """The best rate for data that stays in cache."""
+    cache_levels: tuple[tuple[int, Finite], ...] = ()
+    """Sizes in bytes that stay in cache, smallest first, each with the rate at which it is read."""
 
 
 class Result(Record, frozen=True, kw_only=True):

@@ -19,15 +19,17 @@ benchmarks:
     source: kernels/sum.cl
     kernel: sum
     defines: {REAL: "{T}"}
-    params: {n: 2**20}
+    params:
+      n: 2**20
+      items: 1 if device.type == 'cpu' else 128
     matrix: {T: [float, double]}
     groups: 64
-    local: 64
+    local: items
     args:
       # No zeros, so that a lost element shows.
       values: {type: "{T}", shape: n, init: arange(n) % 3 + 1}
       partial: {type: "{T}", shape: 64}
-      scratch: {local: "{T}", shape: 64}
+      scratch: {local: "{T}", shape: items}
       n: n
     expect:
       total: {got: sum(partial), want: sum(values), rtol: 0, atol: 0}

@@ -16,7 +16,7 @@ from bench.model import TIME, Peak, Result, Testbed
 
 PEAK_SUITE = "builtin:peak"
 _BANDWIDTH = ("read", "triad")
-CEILINGS = f"^({'|'.join(_BANDWIDTH)}|cache|fp32|fp64)$"
+CEILINGS = f"^({'|'.join(_BANDWIDTH)}|cache.*|fp32|fp64)$"
 """The filter for those of its cases that the roofline needs."""
 _SECONDS_KEPT = 7 * 86400
 _SECONDS_KEPT_IF_DISTURBED = 3600
@@ -29,8 +29,19 @@ def peak_from(results: Sequence[Result], cache: int) -> Peak:
     if bandwidth is None or fp32 is None:
         causes = [f"{result.name}: {result.message}" for result in results if result.message]
         raise UnavailableError("; ".join(["the device's ceilings could not be measured", *causes]))
-    fp64, from_cache = _best_rate(results, ("fp64",)), _best_rate(results, ("cache",))
-    return Peak(bandwidth=bandwidth, fp32=fp32, fp64=fp64, cache=cache, cache_bandwidth=from_cache)
+    levels = sorted(
+        (int(result.axes["kibibytes"]) * 2**10, rate)
+        for result in results
+        if (rate := _best_rate([result], ("cache",)))
+    )
+    return Peak(
+        bandwidth=bandwidth,
+        fp32=fp32,
+        fp64=_best_rate(results, ("fp64",)),
+        cache=cache,
+        cache_bandwidth=_best_rate(results, ("cache",)),
+        cache_levels=tuple(levels),
+    )
 
 
 def _best_rate(results: Sequence[Result], benchmarks: Sequence[str]) -> float | None:

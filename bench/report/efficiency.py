@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from bench.model import TIME, Peak, Result
 
-# The ceiling is itself a measurement, so a case may pass it by a little without any help from a cache.
-_CLEARLY_ABOVE = 1.1
+_ROUNDS_TO_ALL = 1.005
 
 
 class Bound(StrEnum):
@@ -31,19 +30,27 @@ def roofline(result: Result, peak: Peak | None) -> Roofline | None:
         return None
     flop_ceiling = peak.fp64 if result.work.double else peak.fp32
     memory, compute = _share(result.bandwidth, peak.bandwidth), _share(result.flop_rate, flop_ceiling)
-    fits = result.work.footprint is not None and result.work.footprint <= peak.cache
-    # NVIDIA's drivers report a fraction of the real cache, so the rate itself is evidence too.
-    in_cache = fits or memory > _CLEARLY_ABOVE
-    cache = _share(result.bandwidth, peak.cache_bandwidth)
-    if compute > (cache if in_cache and cache else memory):
+    footprint = result.work.footprint
+    bound = Bound.MEMORY
+    if memory and footprint is not None and footprint <= peak.cache:
+        bound, memory = Bound.CACHE, _share_of_cache(result.bandwidth, footprint, peak)
+    if compute > memory:
         return Roofline(Bound.COMPUTE, _credible(compute))
-    if not memory:
-        return None
-    return Roofline(Bound.CACHE, _credible(cache)) if in_cache else Roofline(Bound.MEMORY, memory)
+    if bound is Bound.CACHE and not peak.cache_levels:
+        return Roofline(bound)
+    return Roofline(bound, _credible(memory)) if memory else None
+
+
+def _share_of_cache(rate: float | None, footprint: int, peak: Peak) -> float:
+    """Against the next smaller size that was measured, or one below that if the case is faster still."""
+    rates = [level for size, level in peak.cache_levels if size <= max(footprint, peak.cache_levels[0][0])]
+    shares = [_share(rate, max(level, peak.bandwidth)) for level in rates or [0]]
+    return max(filter(_credible, shares), default=min(shares))
 
 
 def _credible(share: float) -> float | None:
-    return share if 0 < share <= _CLEARLY_ABOVE else None
+    """A ceiling that a case passes is wrong, or the case's `work` is."""
+    return min(share, 1) if 0 < share < _ROUNDS_TO_ALL else None
 
 
 def speedup(result: Result) -> float | None:

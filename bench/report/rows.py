@@ -236,7 +236,7 @@ class Row:
         if place is None:
             return ""
         if place.share is None:
-            return "in cache" if place.bound is Bound.CACHE else ""
+            return "in cache" if place.bound is Bound.CACHE else "above the measured peak"
         return f"{format_percent(place.share)} of {place.bound} peak"
 
     @property

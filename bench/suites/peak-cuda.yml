@@ -39,10 +39,12 @@ benchmarks:
 
   cache:
     <<: *read
+    matrix: {kibibytes: [1024, 4096, 16384]}
+    where: kibibytes * 2**10 <= device.last_level_cache_size // 2
     params:
       stretch: 8 * 256 * 16
       blocks: 2**15
-      stretches: device.last_level_cache_size // 4 // stretch
+      stretches: kibibytes * 2**10 // stretch
     budget: 0.15
 
   fp32: &arithmetic

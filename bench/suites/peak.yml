@@ -50,13 +50,15 @@ benchmarks:
   cache:
     source: kernels/reread.cl
     kernel: reread
+    matrix: {kibibytes: [256, 1024, 4096, 16384]}
+    where: kibibytes * 2**10 <= device.last_level_cache_size // 2
     params:
       cpu: device.type == 'cpu'
       width: max(device.native_vector_width_float, 4)
       group: 1 if cpu else 256
       stretch: 2**14
-      stretches: max(min(device.last_level_cache_size // 4, 2**24) // (4 * stretch), 1)
-      parts: 2**11 if cpu else 2**14
+      stretches: kibibytes * 2**10 // (4 * stretch)
+      parts: device.max_compute_units * 2**8 if cpu else 2**14
     defines: {WIDTH: "{width}", STRETCH: "{stretch}"}
     groups: parts
     local: group
@@ -66,7 +68,7 @@ benchmarks:
       each: stretch / group / width
     expect: {sums: 1}
     work: {bytes: 4 * parts * stretch}
-    budget: 0.15
+    budget: 0.1
 
   fp32: &arithmetic
     source: kernels/arithmetic.cl

@@ -2,20 +2,21 @@
 #define PASTE(a, b) a##b
 #define VECTOR(type) PASTE(type, 16)
 
-__kernel void sum(__global const REAL *values, __global REAL *partial, __local REAL *scratch, uint n) {
-    uint item = get_local_id(0);
-    uint each = n / 16 / get_global_size(0);
-    __global const REAL *mine = values + get_global_id(0) * each * 16;
+__kernel void sum(__global const VECTOR(REAL) *values, __global REAL *partial, __local REAL *scratch,
+                  uint n) {
+    uint item = get_local_id(0), items = get_local_size(0);
+    uint stretch = n / 16 / get_num_groups(0), middle = stretch / 2;
+    values += get_group_id(0) * stretch;
 
-    // Sixteen sums at once: a single one would have to wait for each addition before the next.
+    // Neighbours read neighbours, as a GPU wants. A CPU wants many sums at once, and two streams.
     VECTOR(REAL) sums = 0;
-    for (uint i = 0; i < each; i++)
-        sums += vload16(i, mine);
+    for (uint i = item; i < middle; i += items)
+        sums += values[i] + values[middle + i];
     sums.lo += sums.hi;
     sums.s0123 += sums.s4567;
     scratch[item] = (sums.s0 + sums.s1) + (sums.s2 + sums.s3);
 
-    for (uint width = get_local_size(0) / 2; width > 0; width /= 2) {
+    for (uint width = items / 2; width > 0; width /= 2) {
         barrier(CLK_LOCAL_MEM_FENCE);
         if (item < width)
             scratch[item] += scratch[item + width];

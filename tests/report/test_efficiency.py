@@ -14,8 +14,8 @@ PEAK = Peak(bandwidth=100, fp32=1000, fp64=200, cache=64)
         (Work(bytes=10, flops=50, double=True), Roofline(Bound.COMPUTE, 0.25)),
         (Work(bytes=10, flops=500, footprint=10), Roofline(Bound.COMPUTE, 0.5)),
         (Work(bytes=50, footprint=64), Roofline(Bound.CACHE)),
-        (Work(bytes=300, footprint=1000), Roofline(Bound.CACHE)),
-        (Work(bytes=103, footprint=1000), Roofline(Bound.MEMORY, 1.03)),
+        (Work(bytes=300, footprint=1000), Roofline(Bound.MEMORY)),
+        (Work(bytes=103, footprint=1000), Roofline(Bound.MEMORY)),
         (Work(bytes=5, transfer=True), None),
         (Work(), None),
         (None, None),
@@ -30,12 +30,15 @@ def test_a_case_is_held_against_the_ceiling_that_bounds_it(work, place):
     [
         (Work(bytes=200, flops=100, footprint=64), Roofline(Bound.CACHE, 0.5)),
         (Work(bytes=200, flops=900, footprint=64), Roofline(Bound.COMPUTE, 0.9)),
-        (Work(bytes=800, footprint=64), Roofline(Bound.CACHE)),
+        (Work(bytes=200, footprint=4), Roofline(Bound.CACHE, 0.2)),
+        (Work(bytes=800, footprint=64), Roofline(Bound.CACHE, 0.8)),
+        (Work(bytes=1200, footprint=64), Roofline(Bound.CACHE)),
         (Work(flops=1500), Roofline(Bound.COMPUTE)),
     ],
 )
 def test_the_cache_has_its_own_ceiling_and_one_that_a_case_passes_gives_no_share(work, place):
-    assert roofline(Result(name="a", value=1, work=work), PEAK.replace(cache_bandwidth=400)) == place
+    peak = PEAK.replace(cache_levels=((8, 1000), (32, 400)))
+    assert roofline(Result(name="a", value=1, work=work), peak) == place
 
 
 def test_there_is_no_share_of_an_unmeasured_ceiling():

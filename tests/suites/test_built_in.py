@@ -15,12 +15,12 @@ SUITES = find_suite("builtin:quick").parent
 SMALLEST = {
     "quick": r"n=16384\]|^triad|^reduce|^matmul",
     "full": r"1024,tile=8x8|(stencil|nbody)\[n=1024|(scan|histogram)\[n=1048576|rows=65536",
-    "peak": r"^(fp32|upload_pinned|download|launch)$",
+    "peak": r"^(fp32|upload_pinned|download|launch|cache.*=256.)$",
 }
 NAMES = {
     "quick": {"add", "multiply", "relu", "sigmoid", "triad", "reduce", "matmul"},
     "full": {"transpose", "stencil", "scan", "histogram", "spmv", "nbody"},
-    "peak": {"fp32", "upload_pinned", "download", "launch"},
+    "peak": {"fp32", "upload_pinned", "download", "launch", "cache"},
 }
 # PoCL runs the GPU's kernels too, if the suite takes it for one.
 AS_A_GPU = [
@@ -129,6 +129,14 @@ def test_a_ceiling_is_the_best_rate_of_any_process():
     ]
     peak = peak_from(results, cache=7)
     assert (peak.bandwidth, peak.fp32, peak.fp64, peak.cache) == (10, 100, None, 7)
+
+
+def test_the_cache_has_a_ceiling_for_each_size():
+    sizes = [
+        timed("cache", (time,), bytes=60).replace(axes={"kibibytes": size}) for size, time in ((4, 3), (1, 2))
+    ]
+    peak = peak_from([timed("read", (1.0,), bytes=10), timed("fp32", (1.0,), flops=1), *sizes], cache=2**20)
+    assert (peak.cache_levels, peak.cache_bandwidth) == (((1024, 30), (4096, 20)), 30)
 
 
 def test_ceilings_that_failed_say_why():

@@ -72,8 +72,9 @@ function shareTable(cases, query) {
   return [toolbar(settings.search(), settings.choice("sort", "Order", orders)), results];
 }
 
+const withoutShare = (bound) => (bound === "cache" ? "in cache" : "above the measured peak");
 const shareText = ({ bound, share }) =>
-  share == null ? bound && `in ${bound}` : `${percent(share)} of ${bound} peak`;
+  share == null ? bound && withoutShare(bound) : `${percent(share)} of ${bound} peak`;
 
 function shareCell(item) {
   if (item.share == null) return muted(shareText(item) ?? "–");

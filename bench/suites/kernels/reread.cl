@@ -1,5 +1,5 @@
-// Each group reads one stretch of a buffer that fits in the last-level cache. There are many more groups
-// than stretches, and neighbours read different ones, so the nearer caches help little.
+// Each group reads one stretch of a buffer that fits in cache. There are many more groups than stretches,
+// and neighbours read different ones, so a cache that is smaller than the buffer helps little.
 
 #include "vector.h"
 
