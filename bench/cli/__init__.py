@@ -20,6 +20,7 @@ _COMMAND_MODULES = {
     "calibrate": "calibrate",
     "devices": "devices",
     "init": "init",
+    "capture": "capture",
     "read": "read",
     "diff": "read",
     "report": "report",

@@ -64,11 +64,17 @@ def load_suite(path: Path, name: str) -> SuiteFile:
         if not _has_benchmarks(file.data):
             _validate(_without_benchmarks(file.data))
             raise Mistake(("benchmarks",), "the suite is empty; add a benchmark under `benchmarks:`")
-        suite = _validate(file.data)
-        check_suite(suite)
+        suite = validate_suite(file.data)
     except Mistake as mistake:
         raise _explain(file, mistake) from None
     return SuiteFile(path, suite, file)
+
+
+def validate_suite(data: Any) -> Suite:
+    """Raises a Mistake."""
+    suite = _validate(data)
+    check_suite(suite)
+    return suite
 
 
 def load_settings(path: Path, name: str) -> SuiteFile:

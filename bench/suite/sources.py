@@ -40,7 +40,7 @@ def read_code(benchmark: Benchmark, scope: Scope, side: Side, at: Where) -> Code
         for file, (source, name) in zip(files, parts, strict=True)
     ]
     texts[-1:] = [text + side.epilogue for text in texts[-1:]]
-    options, folders = _options(benchmark, scope, at)
+    options, folders = split_options(scope.text(" ".join(listed(benchmark.options)), (*at, "options"), _in_c))
     includes = tuple(
         dict.fromkeys(
             [file.parent for file in files]
@@ -111,9 +111,9 @@ def _in_c(value: Any) -> str:
     return ",".join(str(int(part) if isinstance(part, bool) else part) for part in listed(value))
 
 
-def _options(benchmark: Benchmark, scope: Scope, at: Where) -> tuple[tuple[str, ...], list[str]]:
+def split_options(text: str) -> tuple[tuple[str, ...], list[str]]:
     """The compiler's options without -I, and the folders that -I named."""
-    words = iter(_WORD.findall(scope.text(" ".join(listed(benchmark.options)), (*at, "options"), _in_c)))
+    words = iter(_WORD.findall(text))
     options, folders = [], []
     for word in words:
         if word.startswith("-I"):
@@ -121,6 +121,12 @@ def _options(benchmark: Benchmark, scope: Scope, at: Where) -> tuple[tuple[str, 
         else:
             options.append(word)
     return tuple(options), folders
+
+
+def included_names(text: str) -> list[str | None]:
+    """What a text's #include lines name. None stands for what only the preprocessor can tell."""
+    text = _STRING_OR_COMMENT.sub(lambda match: match[1] or " ", text.replace("\\\n", ""))
+    return [directive[1] for directive in _INCLUDE.finditer(text)] + [None] * ("__has_include" in text)
 
 
 def _headers(texts: list[str], includes: tuple[Path, ...], side: Side, at: Where) -> tuple[list[Any], bool]:
@@ -131,9 +137,8 @@ def _headers(texts: list[str], includes: tuple[Path, ...], side: Side, at: Where
     certain = True
     while pending:
         text, folders = pending.pop()
-        text = _STRING_OR_COMMENT.sub(lambda match: match[1] or " ", text.replace("\\\n", ""))
-        names = [directive[1] for directive in _INCLUDE.finditer(text)]
-        certain &= None not in names and "__has_include" not in text
+        names = included_names(text)
+        certain &= None not in names
         for name in filter(None, names):
             for header in [(folder / name).resolve() for folder in folders if (folder / name).is_file()]:
                 if header not in seen:

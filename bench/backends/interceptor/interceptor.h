@@ -89,9 +89,12 @@ u64 mix(u64 digest, const void *bytes, size_t size);
 
 typedef struct Snapshot Snapshot;
 
+/* `shape` is equal for launches of one build of a kernel at one size. */
+typedef struct { u64 build, shape; } Identity;
+
 extern u64 snapshot_limit;
-/* Sets `shape`, which is equal for launches of one kernel at one size. Returns NULL for most launches. */
-Snapshot *before_launch(const Launch *launch, u64 *shape);
+/* Sets `identity`. Returns NULL for most launches. */
+Snapshot *before_launch(const Launch *launch, Identity *identity);
 /* `event` is NULL where the launch was refused. */
 void after_launch(Snapshot *snapshot, Handle event);
 u64 device_time(Handle event);

@@ -6,7 +6,7 @@ typedef struct Pending {
     struct Pending *next;
     Handle event;
     char *kernel;
-    u64 shape;
+    Identity identity;
 } Pending;
 
 static Pending *oldest, *newest;
@@ -49,8 +49,9 @@ static void collect(int exiting) {
             break;
         }
         if (state == CL_COMPLETE)
-            fprintf(record.stream, "{\"type\": \"Launch\", \"kernel\": \"%s\", \"shape\": %llu, \"ns\": %llu}\n",
-                    launch->kernel, launch->shape, device_time(launch->event));
+            fprintf(record.stream,
+                    "{\"type\": \"Launch\", \"kernel\": \"%s\", \"shape\": %llu, \"build\": %llu, \"ns\": %llu}\n",
+                    launch->kernel, launch->identity.shape, launch->identity.build, device_time(launch->event));
         if (!exiting) REAL(clReleaseEvent, launch->event)(launch->event);
         free(launch->kernel);
         free(launch);
@@ -62,9 +63,9 @@ static void collect_at_exit(void *unused) {
     collect(1);
 }
 
-static void await(Handle kernel, Handle event, u64 shape) {
+static void await(Handle kernel, Handle event, Identity identity) {
     Pending *launch = malloc(sizeof(Pending));
-    *launch = (Pending){NULL, event, ASK_TEXT(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME), shape};
+    *launch = (Pending){NULL, event, ASK_TEXT(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME), identity};
     pthread_mutex_lock(&lock);
     if (owner != getpid()) {
         /* Registered this late, it runs before the driver's own handlers. */
@@ -81,8 +82,8 @@ static int enqueue(Handle queue, Handle kernel, uint dimensions, const size_t *o
                    const size_t *local, uint waits, const Handle *wait_list, Handle *wanted) {
     Launch launch = {queue, kernel, dimensions, offset, global, local, waits, wait_list};
     int is_valid = kernel && global && dimensions >= 1 && dimensions <= 3 && !waits == !wait_list;
-    u64 shape = 0;
-    Snapshot *snapshot = snapshot_limit && is_valid ? before_launch(&launch, &shape) : NULL;
+    Identity identity = {0};
+    Snapshot *snapshot = snapshot_limit && is_valid ? before_launch(&launch, &identity) : NULL;
     Handle event = NULL;
     int status = REAL(clEnqueueNDRangeKernel, queue)(queue, kernel, dimensions, offset, global, local, waits,
                                                      wait_list, &event);
@@ -92,7 +93,7 @@ static int enqueue(Handle queue, Handle kernel, uint dimensions, const size_t *o
         REAL(clRetainEvent, event)(event);
         *wanted = event;
     }
-    await(kernel, event, shape);
+    await(kernel, event, identity);
     collect(0);
     return status;
 }

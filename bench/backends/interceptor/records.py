@@ -17,6 +17,8 @@ class Launch(msgspec.Struct, tag=True, frozen=True):
     kernel: str
     shape: int
     """Equal for launches of one build of a kernel with the same geometry and sizes of buffers."""
+    build: int
+    """Equal for equal sources and options."""
     ns: int
 
 
@@ -45,7 +47,6 @@ class Snapshot(msgspec.Struct, tag=True, frozen=True):
     kernel: str
     shape: int
     build: int
-    """Equal for equal sources and options."""
     ns: int
     offset: tuple[int, ...]
     global_size: tuple[int, ...]
@@ -88,6 +89,11 @@ class Recording:
             if isinstance(record, Launch):
                 totals[as_written(record.kernel)] += record.ns / 1e9
         return dict(totals)
+
+    def changed(self, snapshot: Snapshot) -> frozenset[int]:
+        """The arguments whose contents the launch changed."""
+        arguments = enumerate(() if snapshot.problem else snapshot.arguments)
+        return frozenset(index for index, one in arguments if self.read(one.before) != self.read(one.after))
 
     def read(self, span: Span) -> bytes:
         with self.data.open("rb") as stream:

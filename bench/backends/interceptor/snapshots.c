@@ -151,9 +151,9 @@ static void flush_awaited_queues(const Launch *launch) {
     }
 }
 
-Snapshot *before_launch(const Launch *launch, u64 *shape) {
+Snapshot *before_launch(const Launch *launch, Identity *identity) {
     Snapshot *snapshot = describe(launch);
-    *shape = snapshot->shape;
+    *identity = (Identity){snapshot->build.digest, snapshot->shape};
     u64 turn = turn_of(snapshot), needed = turn ? stored_bytes() + 2 * snapshot->bytes : 0;
     if (!turn || (turn > 1 && (snapshot->bytes > REPEAT_BYTES || needed > snapshot_limit / 4))) {
         release(snapshot);

@@ -1,15 +1,10 @@
 """Write the starter suite and its workflow. No file that exists is ever replaced."""
 
-import json
 import os
-import re
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from bench.backends.cuda.absent import AbsentDevice
 from bench.backends.kernel.device import Device
@@ -17,6 +12,7 @@ from bench.backends.opencl.device import OpenCLDevice
 from bench.backends.opencl.drivers import list_devices
 from bench.capture.init.guesses import Guess, guess
 from bench.capture.init.signature import read_signatures
+from bench.capture.rendering import relative, render
 from bench.errors import InputError
 from bench.measure.protocol import Fault
 from bench.measure.selection import select
@@ -27,7 +23,6 @@ from bench.suite.sources import read_code
 
 _WORKFLOW = ".github/workflows/kernelwatch.yml"
 _CPP_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".inc", ".opencl")
-_PLAIN_TEXT = re.compile(r"(?!(?i:null|true|false)$)([A-Za-z_]|\d+\*\*|\.+/)[\w./*-]*")
 
 
 @dataclass(frozen=True)
@@ -47,10 +42,10 @@ def write_starter(
     if os.path.lexists(suite):
         raise InputError(f"{suite} exists and is left as it is; name another file with --output")
     folder = suite.parent.resolve()
-    names = [_relative(file, folder) for file in files]
+    names = [relative(file, folder) for file in files]
     in_cpp = all(file.suffix in _CPP_SUFFIXES and b'R"' in file.read_bytes() for file in files)
     source = Source(names, "cpp-raw-string" if in_cpp else None)
-    folders = [_relative(path, folder) for path in include]
+    folders = [relative(path, folder) for path in include]
     guesses = _guesses(Benchmark(source=source, defines={**defines}, include=folders), folder, device)
     if not guesses:
         raise InputError(f"{', '.join(names)}: no kernel is defined here; if an #if hides it, add -D NAME")
@@ -61,13 +56,13 @@ def write_starter(
         "defines": dict(defines),
     }
     structs = {name: fields for one in guesses for name, fields in one.structs.items()}
-    _create(suite, _render("suite.yml.jinja", build=build, structs=structs, guesses=guesses))
+    _create(suite, render("init/templates/suite.yml.jinja", build=build, structs=structs, guesses=guesses))
 
     root = next((place for place in (folder, *folder.parents) if (place / ".git").exists()), Path.cwd())
     workflow = Path(os.path.relpath(root / _WORKFLOW))
     is_new = not os.path.lexists(workflow)
     if is_new:
-        _create(workflow, _render("workflow.yml.jinja", suite=_relative(suite, root)))
+        _create(workflow, render("init/templates/workflow.yml.jinja", suite=relative(suite, root)))
     return Starter([one.kernel for one in guesses], workflow, is_new)
 
 
@@ -99,29 +94,3 @@ def _create(path: Path, text: str) -> None:
             file.write(text)
     except OSError as error:
         raise InputError(f"{path} can't be written: {error.strerror}") from None
-
-
-def _relative(path: Path, folder: Path) -> str:
-    return Path(os.path.relpath(path.parent.resolve() / path.name, folder)).as_posix()
-
-
-def _render(template: str, **values: object) -> str:
-    environment = Environment(
-        loader=PackageLoader(__package__),
-        undefined=StrictUndefined,
-        keep_trailing_newline=True,
-        trim_blocks=True,
-    )
-    environment.filters["flow"] = _flow
-    return environment.get_template(template).render(values)
-
-
-def _flow(value: Any, key: str = "") -> str:
-    """YAML on one line, as a person would write it. A list of one is its item, but for `files`."""
-    if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{_flow(name)}: {_flow(item, name)}" for name, item in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        items = ", ".join(map(_flow, value))
-        return items if len(value) == 1 and key != "files" else f"[{items}]"
-    plain = isinstance(value, str) and _PLAIN_TEXT.fullmatch(value)
-    return value if plain else json.dumps(value, ensure_ascii=False)
