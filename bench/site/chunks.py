@@ -19,8 +19,10 @@ from bench.site.points import Column, Key, Machine, Order, Point, RunInfo, Trait
 from bench.site.storage import Compact, decode, digest, encode, packed, verify
 
 CHUNK_RUNS = 64
-CHUNK_POINTS = 80_000
-"""A wide suite gets shorter chunks, so that an update rewrites no more than this."""
+CHUNK_POINTS = 12_000
+"""A wide suite gets shorter chunks, since an update goes through the last one again."""
+_FEWEST_RUNS = 8
+"""In a chunk, however wide: a chart would otherwise need a file for every few points."""
 TILE_SERIES = 64
 CHECKPOINT_SERIES = 1000
 _MOST_SHARDS = 100
@@ -92,7 +94,7 @@ def cut(columns: Iterable[Column]) -> Iterator[list[Column]]:
     chunk: list[Column] = []
     runs = points = 0.0
     for commit in by_commit(columns):
-        if runs >= CHUNK_RUNS or points >= CHUNK_POINTS:
+        if runs >= CHUNK_RUNS or (points >= CHUNK_POINTS and round(runs) >= _FEWEST_RUNS):
             yield chunk
             chunk, runs, points = [], 0, 0
         chunk += commit

@@ -32,10 +32,11 @@ class Series(Compact):
 
     def line_for(self, entry: Entry) -> Line:
         """`lines` stay in the order of their newest runs."""
-        line = next((line for line in reversed(self.lines) if line.continues_with(entry)), None)
-        if line is None or line is not self.lines[-1]:
-            line = line or Line.starting_at(entry)
+        if not (self.lines and self.lines[-1].continues_with(entry)):
+            older = (line for line in reversed(self.lines[:-1]) if line.continues_with(entry))
+            line = next(older, None) or Line.starting_at(entry)
             self.lines = [*(other for other in self.lines if other is not line), line]
+        line = self.lines[-1]
         line.claim(entry)
         return line
 

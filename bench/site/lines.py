@@ -3,9 +3,8 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from statistics import median
-from typing import NamedTuple
 
-from msgspec import field
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from bench.model import UNKNOWN_FINGERPRINT, Better, Verdict
@@ -21,10 +20,11 @@ _CONFIRMING_COMMITS = 2
 """With the commit itself, as many as the shortest level that a change point can have."""
 _LONGEST_DELAY = 10
 """Commits after a step by which the expected level has followed it."""
+_STEADY = (Verdict.SAME, Verdict.UNCHANGED)
 _DECISIVE = (Basis.PAIRED, Basis.EXACT)
 
 
-class Entry(NamedTuple):
+class Entry(Struct, gc=False):
     number: int
     """Of the run in its stream."""
     run: RunInfo
@@ -54,12 +54,12 @@ class Line(Compact):
 
     @classmethod
     def starting_at(cls, entry: Entry) -> "Line":
-        number, run, traits, point = entry
-        return cls(number, run.machine.fingerprint, run.branch, traits, traits.statistic, number, point)
+        number, run, traits = entry.number, entry.run, entry.traits
+        return cls(number, run.machine.fingerprint, run.branch, traits, traits.statistic, number, entry.point)
 
     def continues_with(self, entry: Entry) -> bool:
         """Imported data names no machine, branch or workload, and is continued by the first run that does."""
-        _, run, traits, point = entry
+        run, traits, point = entry.run, entry.traits, entry.point
         if self.branch != run.branch and None not in (self.branch, run.branch):
             return False
         # A counter is worked out, so the runner has no part in it.
@@ -76,7 +76,8 @@ class Line(Compact):
 
     def claim(self, entry: Entry) -> None:
         """Make it the newest point, and learn what imported data did not say."""
-        self.last_run, run, traits, self.last = entry
+        run, traits = entry.run, entry.traits
+        self.last_run, self.last = entry.number, entry.point
         self.last.line = self.id
         self.branch = run.branch or self.branch
         if run.machine.fingerprint != UNKNOWN_FINGERPRINT:
@@ -92,26 +93,30 @@ class Line(Compact):
 
     def commit_value(self, entries: Sequence[Entry]) -> float | None:
         """The median of one commit's runs. Each of their points is told it."""
+        if len(entries) == 1 and entries[0].traits.statistic == self.statistic:
+            entries[0].point.shown = None
+            return entries[0].point.value
         stated = (value_as(self.statistic, e.traits.statistic, e.point.value, e.point.mean) for e in entries)
         values = [value for value in stated if value is not None]
         if not values:
             return None
         # Halved, so that the sum of the middle two cannot overflow.
         value = values[0] if len(values) == 1 else rounded(2 * median(one / 2 for one in values), 9)
-        for *_, point in entries:
+        for point in (entry.point for entry in entries):
             point.shown = value if point.value not in (None, value) else None
         return value
 
     def append(self, entries: Sequence[Entry], value: float, previous: RunInfo | None) -> None:
         """Add a commit, given its runs that have a value. `previous` is the line's run before it."""
-        number, run, traits, point = entries[-1]
-        judgement = point.judgement
-        settled = judgement and judgement.paired and judgement.verdict in (Verdict.SAME, Verdict.UNCHANGED)
-        if settled and previous and run.base == previous.sha:
-            self.steady.append(number)
-        self.signals += self._signals(entries, value)
-        self.restated += traits.statistic != self.statistic
-        self.runs.append(number)
+        last = entries[-1]
+        judgement = last.point.judgement
+        if judgement and judgement.verdict in _STEADY and previous and last.run.base == previous.sha:
+            self.steady.append(last.number)
+        measured = self._measured_change(last.number, last.point, value)
+        if measured or len(entries) > 1 or last.point.forecasts or last.point.culprits:
+            self.signals += self._signals(entries, value, measured)
+        self.restated += last.traits.statistic != self.statistic
+        self.runs.append(last.number)
         self.values.append(value)
 
     def keep_last(self, commits: int) -> None:
@@ -135,11 +140,8 @@ class Line(Compact):
             found = self._with_step(step, found)
         return found
 
-    def _signals(self, entries: Sequence[Entry], value: float) -> Iterator[Change]:
-        number, *_, point = entries[-1]
-        measured = self._measured_change(number, point, value)
-        if not (measured or any(entry.point.forecasts or entry.point.culprits for entry in entries)):
-            return
+    def _signals(self, entries: Sequence[Entry], value: float, measured: Change | None) -> Iterator[Change]:
+        number = entries[-1].number
         culprits = [culprit for entry in entries for culprit in entry.point.culprits or ()]
         accepted = any(entry.run.accepted for entry in entries) or None
         if timed := tuple(culprit for culprit in culprits if not culprit.gpu):

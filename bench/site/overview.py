@@ -1,8 +1,8 @@
 """Each series as it is now: the first screen's rows, and the cases for the scaling plots and the roofline."""
 
 import string
+from bisect import bisect
 from collections.abc import Iterator, Mapping, Sequence
-from statistics import median
 from typing import NamedTuple
 
 from bench.model import TIME, Better, Status, Verdict
@@ -18,6 +18,8 @@ DORMANT_AFTER_MS = 90 * 24 * 3600 * 1000
 """What stopped reporting this long before the rest is no longer news."""
 RECENT_COMMITS = 30
 _SPARK_HEIGHTS = string.ascii_lowercase
+_SPARK_EDGES = [(2 * step + 1) / (len(_SPARK_HEIGHTS) - 1) - 1 for step in range(len(_SPARK_HEIGHTS) - 1)]
+"""Where each height ends, on a scale of -1 to 1."""
 _SPARK_LEAST_RANGE = 0.2
 """Of the value, so that a steady series looks steady."""
 
@@ -201,9 +203,8 @@ def _spark(series: Series, line: Line) -> str | None:
 
 def _heights(values: Sequence[float]) -> str:
     # The scale is set without lone spikes, which would flatten a lasting step.
-    calm = [values[0], *map(median, zip(values, values[1:], values[2:], strict=False)), values[-1]]
+    threes = zip(values, values[1:], values[2:], strict=False)
+    calm = [values[0], *[sorted(three)[1] for three in threes], values[-1]]
     middle = min(calm) / 2 + max(calm) / 2
     reach = max(1.25 * (max(calm) - middle), abs(middle) * _SPARK_LEAST_RANGE / 2) or 1
-    half = (len(_SPARK_HEIGHTS) - 1) / 2
-    heights = (max(-1, min(1, (value - middle) / reach)) for value in values)
-    return "".join([_SPARK_HEIGHTS[round(half + height * half)] for height in heights])
+    return "".join([_SPARK_HEIGHTS[bisect(_SPARK_EDGES, (value - middle) / reach)] for value in values])

@@ -118,6 +118,7 @@ class Judgement(Compact, frozen=True):
     low: float | None = None
     high: float | None = None
     base: float | None = None
+    """What a verdict against history held the value against."""
 
     @property
     def paired(self) -> bool:
@@ -244,7 +245,7 @@ def _judgement(comparison: Comparison) -> Judgement | None:
         if verdict is Verdict.UNCHANGED:
             return Judgement(verdict, 1.0, 1.0, 1.0)
         if ratio and comparison.low and comparison.high:
-            return Judgement(verdict, ratio, rounded(comparison.low, 5), rounded(comparison.high, 5), base)
+            return Judgement(verdict, ratio, rounded(comparison.low, 5), rounded(comparison.high, 5))
     return Judgement(verdict, ratio, base=base) if verdict in MOVED else None
 
 
