@@ -6,7 +6,8 @@ from enum import StrEnum
 
 from msgspec.structs import replace
 
-from bench.model import Cause, Culprit, Verdict
+from bench.model import Better, Cause, Culprit, Verdict
+from bench.site.points import Traits
 from bench.site.storage import Compact
 
 _LEFT_WHEN_MENDED = 1 / 3
@@ -24,12 +25,22 @@ class Basis(StrEnum):
     FORECAST = "forecast"
 
 
+class Excuse(StrEnum):
+    """Why a regression that was not mended is not counted."""
+
+    ACCEPTED = "accepted"
+    MUTED = "muted"
+    UNDER_THRESHOLD = "under its alert threshold"
+
+
 class Change(Compact, frozen=True):
     """Runs are given by their numbers in the stream."""
 
     run: int
     line: int
     basis: Basis
+    better: Better
+    """The series' direction when it was judged."""
     rose: bool
     """Whether it is for the worse or, in a series without a direction, upwards."""
     verdict: Verdict | None = None
@@ -44,13 +55,15 @@ class Change(Compact, frozen=True):
     mended_by: int | None = None
     low: float | None = None
     high: float | None = None
-    accepted: bool | None = None
+    excuse: Excuse | None = None
     remaining: float | None = None
     """The ratio that is left of a regression that was partly taken back."""
     gpu: str | None = None
     """For a forecast."""
     causes: tuple[Cause, ...] | None = None
     culprits: tuple[Culprit, ...] | None = None
+    unvalidated: bool | None = None
+    """The forecast's model was not held against that GPU."""
 
     @property
     def unmended(self) -> bool:
@@ -58,7 +71,7 @@ class Change(Compact, frozen=True):
 
     @property
     def stands(self) -> bool:
-        return self.unmended and not self.accepted
+        return self.unmended and not self.excuse
 
     @property
     def size(self) -> float:
@@ -67,6 +80,21 @@ class Change(Compact, frozen=True):
     @property
     def excess(self) -> float:
         return self.size if self.remaining is None else math.log(self.remaining)
+
+
+def holds_under(traits: Traits, change: Change) -> bool:
+    """Whether it is a change by these rules: they may since have turned the series, or widened its tolerance."""
+    return bool(change.gpu) or (change.better is traits.better and change.size > math.log1p(traits.tolerance))
+
+
+def excused_under(traits: Traits, change: Change) -> Change:
+    if not change.stands:
+        return change
+    if traits.muted:
+        return replace(change, excuse=Excuse.MUTED)
+    if traits.threshold and not change.gpu and change.excess <= math.log(traits.threshold):
+        return replace(change, excuse=Excuse.UNDER_THRESHOLD)
+    return change
 
 
 Related = Callable[[Change, Change], bool]

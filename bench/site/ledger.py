@@ -8,9 +8,9 @@ from typing import NamedTuple
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from bench.site.changes import Change, distinct, mend
+from bench.site.changes import Change, Excuse, distinct, excused_under, holds_under, mend
 from bench.site.lines import Entry, Line
-from bench.site.points import Column, Key, RunInfo, rounded
+from bench.site.points import Column, Key, RunInfo, Traits, rounded
 from bench.site.storage import Compact
 from bench.stats.changepoints import Step, steps_in_each
 from bench.stats.expectation import WINDOW, expected_ranges
@@ -62,6 +62,7 @@ class Ledger(Struct):
         """Take in the runs of one commit. Without `judge`, their points have their expected ranges."""
         self._follow_renames(columns)
         touched: dict[int, tuple[Line, list[Entry]]] = {}
+        foreseen: dict[tuple[Key, str], tuple[Line, Entry]] = {}
         for number, (run, points) in enumerate(columns, first):
             self.runs[number] = run
             for key, (traits, point) in points.items():
@@ -70,6 +71,10 @@ class Ledger(Struct):
                 line = series.line_for(entry)
                 if point.value is not None:
                     touched.setdefault(id(line), (line, []))[1].append(entry)
+                if point.forecasts:
+                    foreseen[key, point.forecasts[0].gpu] = line, entry
+        for line, entry in foreseen.values():
+            line.add_forecasts(entry)
         commits = [
             (line, entries, value)
             for line, entries in touched.values()
@@ -112,15 +117,18 @@ class Ledger(Struct):
 
         branches = {line.id: line.branch for line in series.lines}
         related, after = _Relations(series.lines, self.runs), dict(series.final_until)
+        found, standing = (
+            [change for change in changes if holds_under(related.rules_for(change), change)]
+            for changes in (found, series.standing)
+        )
         fresh = [change for change in distinct(found, related) if not is_final(change, before)]
-        # A regression was one in the direction that the series had then; a rule may since have turned it.
-        standing = [change for change in series.standing if _still_worse(change, series.lines[-1])]
         final = self._accept(series, mend([*standing, *(c for c in fresh if is_final(c, after))], related))
         lasting = [change for change in final if change.unmended and not change.unconfirmed]
         largest = sorted(lasting, key=lambda change: (change.stands, change.excess))[-_MOST_STANDING:]
         series.standing = sorted(largest, key=lambda change: change.run)
         recent = mend([*series.standing, *(c for c in fresh if not is_final(c, after))], related)
-        return Review([change for change in final if change not in standing], self._accept(series, recent))
+        recent = [excused_under(related.rules_for(change), change) for change in self._accept(series, recent)]
+        return Review([change for change in final if change not in standing], recent)
 
     def _accept(self, series: Series, changes: list[Change]) -> list[Change]:
         """The rule `accept` takes the level that a commit brought, and so every regression up to it."""
@@ -129,7 +137,7 @@ class Ledger(Struct):
         named = [number for number, run in self.runs.items() if run.commit.startswith(start)]
         named += [c.run for c in changes if any(one.commit.startswith(start) for one in c.culprits or ())]
         last = max(named, default=-1)
-        return [replace(c, accepted=True) if c.rose and c.run <= last else c for c in changes]
+        return [replace(c, excuse=Excuse.ACCEPTED) if c.rose and c.run <= last else c for c in changes]
 
     def _follow_renames(self, columns: Sequence[Column]) -> None:
         """A name that is measured again is its own again, so there is never a cycle."""
@@ -194,12 +202,6 @@ def _first_open_runs(lines: Sequence[Line], before: dict[str | None, int]) -> li
     return list((before | firsts).items())
 
 
-def _still_worse(regression: Change, line: Line) -> bool:
-    if regression.old is None or regression.new is None:
-        return True
-    return line.traits.better == ("lower" if regression.new > regression.old else "higher")
-
-
 class _Relations:
     """Runners that take turns, or replace one another, tell of the same code. Devices side by side don't."""
 
@@ -210,7 +212,16 @@ class _Relations:
         first, second = self._runs[one.run], self._runs[other.run]
         if one.gpu != other.gpu or len({first.branch, second.branch, None}) > 2:
             return False
-        if one.gpu or first.machine.hardware == second.machine.hardware:
+        return bool(one.gpu) or self._same_place(first, second)
+
+    def rules_for(self, change: Change) -> Traits:
+        """The newest that apply to it. Devices side by side may each have their own."""
+        run = self._runs[change.run]
+        own = (line for line in reversed(self._lines) if self._same_place(run, self._runs[line.last_run]))
+        return next(own, self._lines[-1]).traits
+
+    def _same_place(self, first: RunInfo, second: RunInfo) -> bool:
+        if first.machine.hardware == second.machine.hardware:
             return True
         here, there = (self._commits_on(run.machine.hardware) for run in (first, second))
         return 2 * len(here & there) <= min(len(here), len(there))

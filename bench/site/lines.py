@@ -1,14 +1,14 @@
 """A line: the values of one series that may be compared with each other, and the changes among them."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from statistics import median
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from bench.model import UNKNOWN_FINGERPRINT, Better, Verdict
-from bench.site.changes import Basis, Change
+from bench.site.changes import Basis, Change, Excuse, holds_under
 from bench.site.points import MOVED, Point, RunInfo, Traits, rounded
 from bench.site.storage import Compact
 from bench.stats.changepoints import Step
@@ -113,17 +113,33 @@ class Line(Compact):
         if judgement and judgement.verdict in _STEADY and previous and last.run.base == previous.sha:
             self.steady.append(last.number)
         measured = self._measured_change(last.number, last.point, value)
-        if measured or len(entries) > 1 or last.point.forecasts or last.point.culprits:
-            self.signals += self._signals(entries, value, measured)
+        if measured or len(entries) > 1 or last.point.culprits:
+            self.signals += self._with_culprits(measured, entries, value)
         self.restated += last.traits.statistic != self.statistic
         self.runs.append(last.number)
         self.values.append(value)
 
+    def add_forecasts(self, entry: Entry) -> None:
+        """They need no value, as where a CUDA kernel is skipped for want of a GPU."""
+        for forecast in entry.point.forecasts or ():
+            signal = replace(
+                self._change(entry.number, Basis.FORECAST, forecast.ratio or 1, None, None),
+                low=forecast.low,
+                high=forecast.high,
+                excuse=Excuse.ACCEPTED if entry.run.accepted else None,
+                gpu=forecast.gpu,
+                causes=forecast.causes or None,
+                culprits=tuple(one for one in entry.point.culprits or () if one.gpu == forecast.gpu) or None,
+                unvalidated=not forecast.validated or None,
+            )
+            self.signals.append(signal)
+
     def keep_last(self, commits: int) -> None:
-        del self.runs[:-commits], self.values[:-commits]
-        self.restated = min(self.restated, len(self.values))
-        self.steady = [number for number in self.steady if number >= self.runs[0]]
-        self.signals = [signal for signal in self.signals if signal.run >= self.runs[0]]
+        if len(self.runs) > commits:
+            del self.runs[:-commits], self.values[:-commits]
+            self.restated = min(self.restated, commits)
+            self.steady = [number for number in self.steady if number >= self.runs[0]]
+            self.signals = [signal for signal in self.signals if signal.run >= self.runs[0]]
 
     def changes(self, steps: Sequence[Step]) -> list[Change]:
         """The signals as later commits have settled them, and those of `steps` that no signal explains."""
@@ -140,27 +156,15 @@ class Line(Compact):
             found = self._with_step(step, found)
         return found
 
-    def _signals(self, entries: Sequence[Entry], value: float, measured: Change | None) -> Iterator[Change]:
-        number = entries[-1].number
-        culprits = [culprit for entry in entries for culprit in entry.point.culprits or ()]
-        accepted = any(entry.run.accepted for entry in entries) or None
-        if timed := tuple(culprit for culprit in culprits if not culprit.gpu):
+    def _with_culprits(self, measured: Change | None, entries: Sequence[Entry], value: float) -> list[Change]:
+        """A bisection may have found a change that the commit's own verdict did not."""
+        if timed := tuple(one for entry in entries for one in entry.point.culprits or () if not one.gpu):
             if not (measured and measured.rose):
-                measured = self._change(number, Basis.BISECTION, timed[0].ratio, None, value)
+                measured = self._change(entries[-1].number, Basis.BISECTION, timed[0].ratio, None, value)
             doubt = measured.unconfirmed and not any(culprit.certain for culprit in timed)
             measured = replace(measured, culprits=timed, unconfirmed=doubt or None)
-        if measured:
-            yield replace(measured, accepted=accepted)
-        for gpu, forecast in {f.gpu: f for entry in entries for f in entry.point.forecasts or ()}.items():
-            yield replace(
-                self._change(number, Basis.FORECAST, forecast.ratio or 1, None, None),
-                low=forecast.low,
-                high=forecast.high,
-                accepted=accepted,
-                gpu=gpu,
-                causes=forecast.causes or None,
-                culprits=tuple(culprit for culprit in culprits if culprit.gpu == gpu) or None,
-            )
+        excuse = Excuse.ACCEPTED if any(entry.run.accepted for entry in entries) else None
+        return [replace(measured, excuse=excuse)] if measured else []
 
     def _measured_change(self, number: int, point: Point, value: float) -> Change | None:
         """The stored verdict, which is the comment's. Imported runs have none, but have an expected range."""
@@ -170,10 +174,10 @@ class Line(Compact):
         level = point.expected[0] if point.expected and outside else None
         if moved and moved.paired:
             paired = self._change(number, Basis.PAIRED, moved.ratio or 1, level, value)
-            return replace(paired, low=moved.low, high=moved.high)
+            return replace(paired, low=moved.low, high=moved.high, causes=moved.causes)
         if exact and self.values:
             change = self._between(number, Basis.EXACT, self.values[-1], value)
-            return change if self._matters(change) and value != self.values[-1] else None
+            return change if value != self.values[-1] and holds_under(self.traits, change) else None
         if moved:
             old = level if moved.base is None else moved.base
             ratio = moved.ratio or (float("inf") if moved.verdict is Verdict.SLOWER else 0)
@@ -208,7 +212,7 @@ class Line(Compact):
         change = self._between(number, Basis.STEP, step.before, step.after)
         change = replace(change, previous=self.runs[step.index - 1])
         echoes = [other for other in known if other.rose == change.rose and self._tells_of(step, other)]
-        if any(other.mended_by is None for other in echoes) or not self._matters(change):
+        if any(other.mended_by is None for other in echoes) or not holds_under(self.traits, change):
             return known
         faint = [other for other in echoes if other.basis is Basis.HISTORY and other.size < 2 * change.size]
         kept = [other for other in known if other not in faint]
@@ -220,9 +224,6 @@ class Line(Compact):
         if signal.basis is Basis.HISTORY and signal.old is not None and 1 < delay <= _LONGEST_DELAY:
             return self._is_back(signal.old, step.before, step.after)
         return abs(delay) <= 1 and signal.basis not in (Basis.FORECAST, Basis.STEP)
-
-    def _matters(self, change: Change) -> bool:
-        return change.ratio is None or max(change.ratio, 1 / change.ratio) > 1 + self.traits.tolerance
 
     @staticmethod
     def _is_back(value: float, old: float, new: float) -> bool:
@@ -242,9 +243,10 @@ class Line(Compact):
             run=number,
             line=self.id,
             basis=basis,
+            better=self.traits.better,
             rose=ratio > 1,
             verdict=None if self.traits.better is Better.UNKNOWN else verdict,
-            ratio=rounded(storable(ratio), 9 if self.traits.exact else 6),
+            ratio=storable(ratio) if self.traits.exact else rounded(storable(ratio)),
             previous=self.runs[-1] if self.runs else None,
             old=old,
             new=new,

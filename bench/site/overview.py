@@ -80,7 +80,7 @@ class Current(NamedTuple):
     @property
     def regressions(self) -> list[Change]:
         """Those that stand and were measured."""
-        return [] if self.line.traits.muted else [c for c in self.changes if c.stands and not c.gpu]
+        return [change for change in self.changes if change.stands and not change.gpu]
 
 
 def current_series(ledger: Ledger, reviews: Mapping[Key, Review]) -> Iterator[Current]:

@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 from bench.model import (
     TIME,
     Better,
+    Cause,
     Comparison,
     Culprit,
     Forecast,
@@ -27,6 +28,8 @@ from bench.site.storage import Compact
 MOVED = (Verdict.SLOWER, Verdict.FASTER)
 _TEXT_LIMIT = 240
 _MOST_CAUSES = 3
+_UNTIMED = "forecast"
+"""The metric of a case that was only forecast. Another job may be timing it."""
 
 Key = tuple[str, str]
 """A series' name and metric."""
@@ -88,6 +91,8 @@ class Traits(Compact, frozen=True):
     limit: float | None = None
     accepted_at: str | None = None
     renamed_from: str | None = None
+    threshold: float | None = None
+    """The ratio above which a rule wants an alert."""
 
     def result(self, value: float | None, mean: float | None = None) -> Result:
         """A value as the verdicts' code takes it."""
@@ -119,6 +124,7 @@ class Judgement(Compact, frozen=True):
     high: float | None = None
     base: float | None = None
     """What a verdict against history held the value against."""
+    causes: tuple[Cause, ...] | None = None
 
     @property
     def paired(self) -> bool:
@@ -161,11 +167,12 @@ def column(run: Run) -> Column:
     comparisons = {comparison.key: comparison for comparison in run.comparisons}
     points = {r.key: (_traits(r), _point(r, comparisons.get(r.key))) for r in run.results}
     for forecast in run.forecasts:
-        traits, timed = points.get((forecast.name, TIME), (None, None))
+        key = forecast.name, TIME
+        traits, point = points.get(key) or points.setdefault((forecast.name, _UNTIMED), _untimed(forecast))
         points.update(_counters(forecast, traits))
-        if timed and forecast.verdict in MOVED and forecast.ratio:
+        if forecast.verdict in MOVED and forecast.ratio:
             brief = forecast.replace(causes=forecast.causes[:_MOST_CAUSES], resources={}, counters={})
-            timed.forecasts = (*(timed.forecasts or ()), brief.replace(gpu=gpu_name(forecast.gpu)))
+            point.forecasts = (*(point.forecasts or ()), brief.replace(gpu=gpu_name(forecast.gpu)))
     for culprit in run.culprits:
         own = [key for key in points if key[0] == culprit.name]
         if own:
@@ -189,6 +196,7 @@ def rounded(number: float | None, digits: int = 6) -> float | None:
 def run_info(run: Run) -> RunInfo:
     testbed, commit = run.testbed, run.commit
     facts = tuple(sorted(testbed.facts.items()))
+    only_analysed = run.untimed and all(result.status.failed for result in run.results)
     return RunInfo(
         date=int((commit.date if commit and commit.date else run.measured_at).timestamp()),
         measured=int(run.measured_at.timestamp() * 1000),
@@ -200,7 +208,7 @@ def run_info(run: Run) -> RunInfo:
         branch=run.branch,
         base=run.base.sha if run.base else None,
         shard=(run.shard.index, run.shard.total) if run.shard else None,
-        partial=run.partial or None,
+        partial=run.partial or only_analysed or None,
         accepted=run.accepted or None,
         peak=run.peak,
     )
@@ -223,6 +231,7 @@ def _traits(result: Result) -> Traits:
         result.limit,
         result.accepted_at,
         result.renamed_from,
+        result.alert_threshold,
     )
 
 
@@ -245,11 +254,17 @@ def _judgement(comparison: Comparison) -> Judgement | None:
         if verdict is Verdict.UNCHANGED:
             return Judgement(verdict, 1.0, 1.0, 1.0)
         if ratio and comparison.low and comparison.high:
-            return Judgement(verdict, ratio, rounded(comparison.low, 5), rounded(comparison.high, 5))
+            low, high = rounded(comparison.low, 5), rounded(comparison.high, 5)
+            return Judgement(verdict, ratio, low, high, causes=comparison.causes[:_MOST_CAUSES] or None)
     return Judgement(verdict, ratio, base=base) if verdict in MOVED else None
 
 
-def _counters(forecast: Forecast, case: Traits | None) -> Iterator[tuple[Key, tuple[Traits, Point]]]:
+def _untimed(forecast: Forecast) -> tuple[Traits, Point]:
+    result = Result(name="", status=Status.SKIPPED, message="forecast, not timed", muted=forecast.muted)
+    return _traits(result), _point(result, None)
+
+
+def _counters(forecast: Forecast, case: Traits) -> Iterator[tuple[Key, tuple[Traits, Point]]]:
     """They have no direction: a count that moves off the critical path is no regression."""
     gpu, head = gpu_name(forecast.gpu), forecast.resources.get("head")
     for name, count in (forecast.counters | (asdict(head) if head else {})).items():
@@ -258,9 +273,9 @@ def _counters(forecast: Forecast, case: Traits | None) -> Iterator[tuple[Key, tu
             better=Better.UNKNOWN,
             statistic="count",
             tolerance=0.0,
-            workload=case.workload if case else None,
+            workload=case.workload,
             exact=True,
             gpu=gpu,
-            renamed_from=case.renamed_from if case else None,
+            renamed_from=case.renamed_from,
         )
         yield (forecast.name, f"{name.replace('_', ' ')} ({gpu})"), (traits, Point(value=float(count)))

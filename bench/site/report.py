@@ -72,5 +72,5 @@ def _row(result: Result, comparison: Comparison | None) -> dict[str, object]:
 
 
 def _verdict(comparison: Comparison) -> dict[str, object]:
-    fields = ("name", "metric", "verdict", "likely", "ratio", "low", "high", "reason")
+    fields = ("name", "metric", "verdict", "likely", "ratio", "low", "high", "mean", "reason", "causes")
     return {"base": comparison.base_value, **{field: getattr(comparison, field) for field in fields}}

@@ -5,12 +5,14 @@ import random
 import pytest
 
 from bench.history.files import Memory
-from bench.model import Better, Comparison, Culprit, Forecast, Method, Shard, Verdict
+from bench.model import Better, Cause, Comparison, Culprit, Forecast, Method, Result, Shard, Status, Verdict
 from bench.site import chunks
 from bench.site.build import rebuild
 from bench.site.index import BADGE
 from evaluation.simulated_project import commit
 from tests.support.charted_runs import OPTIONS, case, contents, paired, publish, rows, run, runs_of, wrong
+
+FORECAST = Forecast(name="k", gpu="h100", verdict=Verdict.SLOWER, ratio=4)
 
 
 def site_of(runs):
@@ -27,13 +29,12 @@ def number_of(sha):
 
 
 def regressions(runs):
-    """Each as its ratio, its commit, and `stands`, `unconfirmed`, `accepted` or the commit that mended it."""
+    """Each as its ratio, its commit, and `stands`, `unconfirmed`, its excuse or the commit that mended it."""
     return [
         (
             change.ratio and round(change.ratio, 2),
             number_of(change.commit),
-            number_of(change.mended)
-            or ("accepted" if change.accepted else "unconfirmed" if change.unconfirmed else "stands"),
+            number_of(change.mended) or change.excuse or ("unconfirmed" if change.unconfirmed else "stands"),
         )
         for row in overview(runs)
         for change in row.changes
@@ -189,6 +190,50 @@ def test_a_regression_is_accepted_with_its_run_or_by_a_later_rule():
     assert regressions(runs) == [(2, 12, "accepted"), (3, 17, "stands")]
 
 
+@pytest.mark.parametrize(
+    ("rule", "expected"),
+    [
+        ({"muted": True}, [(1.3, 12, "muted")]),
+        ({"alert_threshold": 1.5}, [(1.3, 12, "under its alert threshold")]),
+        ({"alert_threshold": 1.2}, [(1.3, 12, "stands")]),
+        ({"tolerance": 0.4}, []),
+        ({"better": Better.HIGHER}, []),
+    ],
+)
+def test_a_new_rule_applies_to_a_regression_that_stands(rule, expected):
+    runs = [*runs_of([1] * 12), paired(12, 1.3, 1.3, "slower"), run(13, case("k", 1.3, **rule))]
+    assert regressions(runs) == expected
+
+
+def test_a_regression_stands_again_once_it_is_no_longer_muted():
+    assert regressions([*series([1] * 12 + [2] * 4, muted=True), run(16, 2.0)]) == [(2, 12, "stands")]
+
+
+@pytest.mark.parametrize(
+    "results", [[Result(name="k", status=Status.SKIPPED, message="no GPU")], []], ids=["skipped", "not run"]
+)
+def test_a_forecast_needs_no_timing_and_stands_until_one_takes_it_back(results):
+    def forecast(number, ratio, verdict, **fields):
+        made = Forecast(name="k", gpu="h100", verdict=Verdict(verdict), ratio=ratio)
+        return run(number, *results, forecasts=(made,), **fields)
+
+    runs = [forecast(0, 4, "slower"), forecast(0, 4, "slower", late=1), forecast(1, 1, "same", device="B")]
+    assert regressions(runs) == [(4, 0, "stands")]
+    assert regressions([*runs, forecast(2, 0.25, "faster")]) == [(4, 0, 2)]
+
+
+def test_a_job_that_only_forecasts_hides_no_timing():
+    found = overview([run(0, 2.0), run(1, device=None, forecasts=(FORECAST,))])
+    assert [(row.metric, row.value) for row in found] == [("forecast", None), ("time", 2)]
+
+
+def test_a_measured_regression_keeps_its_causes():
+    cause = Cause(kind="coalescing", base=4, head=32)
+    slower = paired(1, 1.0, 2, "slower")
+    (row,) = overview([slower.replace(comparisons=(slower.comparisons[0].replace(causes=(cause,)),))])
+    assert row.changes[0].causes == (cause,)
+
+
 def test_a_certain_culprit_confirms_a_regression():
     culprit = Culprit(name="k", commit="ab" * 20, ratio=2)
     (row,) = overview([*runs_of([1] * 12), run(12, 2.0, culprits=(culprit,))])
@@ -236,9 +281,6 @@ def test_a_series_retires_only_when_a_whole_run_lacks_it(later, names):
 def test_a_failing_case_keeps_its_other_metrics():
     found = overview([run(0, 1.0, case("k", metric="wall")), run(1, wrong("k"))])
     assert [(row.metric, row.status) for row in found] == [("time", "wrong"), ("wall", None)]
-
-
-FORECAST = Forecast(name="k", gpu="h100", verdict=Verdict.SLOWER, ratio=4)
 
 
 @pytest.mark.parametrize(

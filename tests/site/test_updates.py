@@ -101,11 +101,11 @@ def test_an_update_reads_no_more_of_a_long_history_than_of_a_short_one(tmp_path)
 
 
 def test_a_wide_suite_rewrites_only_a_few_of_its_runs(tmp_path, monkeypatch):
-    monkeypatch.setattr(chunks, "CHUNK_POINTS", 100)
-    runs = [run(number, *(case(f"k{n}") for n in range(50))) for number in range(10)]
+    monkeypatch.setattr(chunks, "CHUNK_POINTS", 500)
+    runs = [run(number, *(case(f"k{n}") for n in range(50))) for number in range(22)]
     files = Watched(build(tmp_path, runs[:-1]))
     update(files, runs[-1:], never, OPTIONS)
-    assert {path.split("/")[3] for path in files.written if path.count("/") == 4} == {"4"}
+    assert {path.split("/")[3] for path in files.written if path.count("/") == 4} == {"2"}
 
 
 def test_many_testbeds_share_three_reads(tmp_path):

@@ -16,6 +16,8 @@ import { groups, magnitude, pairs } from "lists.js";
 import { href, streamQuery } from "route.js";
 import { table } from "table.js";
 
+export const NOT_MEASURED = "From a model of the GPU. Nothing here was measured.";
+const FEW_SETUPS = 3;
 const BASES = {
   paired: "paired",
   exact: "exact",
@@ -24,7 +26,7 @@ const BASES = {
   step: "change point",
 };
 
-/** An event has a `kind`, the `run` that showed it, its `history` and `text`. */
+/** An event has a `kind`, the `run` that showed it, its `history` and `text`; it may have `repeated` the last. */
 export function eventsOf(history) {
   const changes = history.changes.map((change) => {
     const label = eventText(change, history.traits);
@@ -37,13 +39,14 @@ export function eventsOf(history) {
     };
   });
   const gaps = history.points
-    .filter((point) => point.status)
-    .map((point) => ({
+    .map((point, index, all) => ({
       kind: failed(point) ? "failure" : "skip",
       run: point.run,
       point,
       text: `${point.status}: ${point.message}`,
-    }));
+      repeated: point.status === all[index - 1]?.status && point.message === all[index - 1]?.message,
+    }))
+    .filter(({ point }) => point.status);
   const events = [...changes, ...gaps, ...setupChanges(history)];
   return events.map((event) => ({ ...event, history }));
 }
@@ -82,7 +85,7 @@ function differences(before, after) {
 export const sizeOf = (change) => (change.ratio == null ? Infinity : magnitude(change.ratio));
 
 function basisOf(change, series) {
-  if (change.gpu) return `${change.gpu} forecast, not measured`;
+  if (change.gpu) return `${change.gpu} forecast, not measured${change.unvalidated ? " or validated" : ""}`;
   if (!change.verdict && series.better !== "unknown") return "not seen when paired";
   if (!change.unconfirmed) return BASES[change.basis];
   return `${BASES[change.basis]}, ${change.mendedBy ? "too brief to confirm" : "unconfirmed"}`;
@@ -102,7 +105,7 @@ export function changeDetails(site, change, series) {
     mendedBy &&
       detail(["Mended by ", commitLink(site, mendedBy.sha), " ", mendedBy.subject], day(mendedBy.date)),
     !mendedBy && remaining && detail(`Partly taken back: still ${changeText(remaining, series, change.gpu)}`),
-    !mendedBy && change.accepted && change.rose && detail("Accepted by a maintainer"),
+    !mendedBy && change.excuse && change.rose && detail(`Not counted: ${change.excuse}`),
   ];
 }
 
@@ -146,11 +149,12 @@ export function eventTable(site, events, nameOf) {
       point && h("pre", null, point.message),
     ];
   }
-  // Where runners take turns, or a case is always skipped, those events would bury the rest.
-  const rank = ({ kind }) => (kind === "setup" || kind === "skip" ? 1 : 0);
-  const ordered = [...events].sort(
-    (a, b) => rank(a) - rank(b) || b.run.date - a.run.date || b.run.number - a.run.number,
-  );
+  // Where runners take turns, those events would bury the rest.
+  const many = events.filter(({ kind }) => kind === "setup").length > FEW_SETUPS;
+  const rank = ({ kind }) => Number(many && kind === "setup");
+  const ordered = events
+    .filter((event) => !event.repeated)
+    .sort((a, b) => rank(a) - rank(b) || b.run.date - a.run.date || b.run.number - a.run.number);
   const columns = [
     { title: "Event", class: "event", cell: what },
     { title: "Commit", cell: where },

@@ -1,5 +1,7 @@
 // Numbers, changes and dates as people read them. Changes are said as in bench/report/changes.py.
 
+import { unique } from "lists.js";
+
 const FIRST_FACTOR = 1.5;
 
 const decimal = (unit, space = " ") =>
@@ -93,10 +95,11 @@ export function changeText(ratio, series, rough = false) {
   return text === "0.0%" || text === "0%" ? "no change" : `${text} ${direction(ratio > 1, series)}`;
 }
 
-/** What follows a change: `24% to 26%`, or `2.0% faster to 6.3% slower` where it has both directions. */
-export function intervalText({ ratio, low, high }, series, rough = false) {
+/** What follows a change: `24% to 26%`. With both directions, or `alone`: `2.0% faster to 6.3% slower`. */
+export function intervalText({ ratio, low, high }, series, rough = false, alone = false) {
   if (low == null || high == null) return "";
-  if (low < 1 && 1 < high) return `${changeText(low, series, rough)} to ${changeText(high, series, rough)}`;
+  if (alone || (low < 1 && 1 < high))
+    return unique([low, high].map((bound) => changeText(bound, series, rough))).join(" to ");
   const bounds = [low, high].sort((a, b) => factorOf(a) - factorOf(b));
   const [least, most] = bounds.map((bound) => size(bound, factorOf(ratio) >= FIRST_FACTOR, rough));
   return least === most ? "" : `${least} to ${most}`;

@@ -3,8 +3,9 @@
 import { groupBy, groups, sum, unique } from "lists.js";
 import { loadOutline, loadRetired, loadRows, loadRuns, loadTile, tileOf } from "store.js";
 
-// About as many runs as a chart can tell apart. Older ones are loaded when asked for.
-const FIRST_CHUNKS = 8;
+// About as many runs as a chart can tell apart, unless they take too many files. The rest wait to be asked for.
+const FIRST_RUNS = 512;
+const FIRST_CHUNKS = 16;
 
 /** Undefined where the stream never had the series. */
 export async function loadHistory(stream, askedName, metric, { whole, maxItems }) {
@@ -19,7 +20,8 @@ export async function loadHistory(stream, askedName, metric, { whole, maxItems }
 
   const formerNames = outline.formerNames.filter((former) => outline.presentName(former) === name);
   const reached = outline.chunks.filter((chunk) => latest.some((row) => chunk.first <= row.run.number));
-  const chunks = whole ? reached : reached.slice(-FIRST_CHUNKS);
+  const isRecent = (chunk) => reached.at(-1).first - chunk.first < FIRST_RUNS;
+  const chunks = whole ? reached : reached.slice(-FIRST_CHUNKS).filter(isRecent);
   const loading = chunks.map((chunk) => loadParts(chunk, [...formerNames, name], metric));
   const parts = (await Promise.all(loading)).flat();
   const loaded = parts.flatMap((part) => part.points).sort((a, b) => a.run.number - b.run.number);
@@ -73,5 +75,7 @@ export function readingsOf(points) {
 }
 
 export const failed = (point) => Boolean(point.status) && point.status !== "skipped";
+
+export const hasMoved = ({ verdict }) => verdict === "slower" || verdict === "faster";
 
 export const isPaired = (point) => point.judgement?.low != null;

@@ -36,6 +36,7 @@ export const statusTag = (point) =>
 /** Only what was measured and confirmed is filled in. */
 export function changeTag(change, series) {
   if (change.mendedBy) return tag("plain", `was ${eventText(change, series)}`);
+  if (change.excuse && change.rose && !change.gpu) return tag("plain", eventText(change, series));
   const kind = [change.verdict ?? "plain", change.gpu && "forecast", change.unconfirmed && "unconfirmed"];
   const sign = !change.gpu && change.verdict ? { slower: "▲ ", faster: "▼ " }[change.verdict] : "";
   return tag(kind.filter(Boolean).join(" "), sign + eventText(change, series));
@@ -121,4 +122,4 @@ export function sparkline(site, { spark = "", changes }) {
   );
 }
 
-export const stands = (change) => change.verdict === "slower" && !change.mendedBy && !change.accepted;
+export const stands = (change) => change.verdict === "slower" && !change.mendedBy && !change.excuse;

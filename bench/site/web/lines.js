@@ -1,7 +1,7 @@
 // Turns histories into what the timeline draws: a shared axis of commits, and lines of dots along it.
 
 import { changeText, intervalText, percent, quantity } from "format.js";
-import { isPaired } from "history.js";
+import { hasMoved, isPaired } from "history.js";
 import { groups, pairs, sum } from "lists.js";
 
 /** A run for each commit, oldest first, with `placeOf` to find a commit's place among them. */
@@ -37,7 +37,7 @@ function valueDot(reading, commits, scale, relative) {
   const paired = () => {
     const interval = intervalText(judgement, traits);
     const size = changeText(judgement.ratio, traits) + (interval && ` (${interval})`);
-    return ["slower", "faster"].includes(judgement.verdict) ? size : `${judgement.verdict}, ${size}`;
+    return hasMoved(judgement) ? size : `${judgement.verdict}, ${size}`;
   };
   const describe = () => [
     quantity(shown, traits.unit),

@@ -3,7 +3,7 @@
 import { csvButton, liveSettings, matcher, select, toolbar } from "controls.js";
 import { card, detail, dotted, h, muted, replace, state, title } from "dom.js";
 import { changeText, count, day, eventText, quantity, streamName } from "format.js";
-import { isPaired, readingsOf } from "history.js";
+import { hasMoved, isPaired, readingsOf } from "history.js";
 import { machineChange, rangeLink, seriesLabeller, shortSha, statusTag } from "labels.js";
 import { groups, highestFirst, magnitude, naturally, unique } from "lists.js";
 import { go } from "route.js";
@@ -187,10 +187,13 @@ function difference(before, after) {
   const ratio = worseRatio(...values, now.better);
   const [, low, high] = after.expected ?? before.expected ?? [];
   const machines = !now.gpu && machineChange(before.run.machine, after.run.machine);
+  const paired = isPaired(after) && after.run.base === before.run.sha && after.judgement;
+  const beyondNoise = now.exact ? ratio !== 1 : Math.abs(values[1] - values[0]) > (high - low) / 2;
   return {
     ratio,
     machines,
-    moved: now.exact ? ratio !== 1 : Math.abs(values[1] - values[0]) > (high - low) / 2,
+    paired,
+    moved: paired ? hasMoved(paired) : beyondNoise,
     note: [machines && "other machine", asMeans && "of the means"].filter(Boolean).join(", "),
   };
 }
@@ -209,16 +212,13 @@ const finite = (ratio) => (ratio > 0 && ratio < Infinity ? Number(ratio.toPrecis
 function columnsFor(rows, from, to) {
   const label = seriesLabeller(rows);
   const value = (side) => (side?.status ? statusTag(side) : quantity(side?.shown, side?.traits.unit));
-  function change({ ratio, note, before, after, series, moved }) {
+  function change({ ratio, note, before, after, series, moved, paired }) {
     if (ratio == null) return muted(before?.status || after?.status ? "–" : note);
     const size = { ratio: finite(ratio), rose: ratio > 1, old: before.shown, new: after.shown };
     const text = series.exact || !size.ratio ? eventText(size, series) : changeText(ratio, series);
-    const { judgement } = after;
-    const paired = isPaired(after) && after.run.base === from.sha;
-    const decided = paired && ["slower", "faster"].includes(judgement.verdict);
     return [
       moved ? h("strong", null, text) : text,
-      detail(note, paired && `paired: ${decided ? changeText(judgement.ratio, series) : judgement.verdict}`),
+      detail(note, paired && `paired: ${moved ? changeText(paired.ratio, series) : paired.verdict}`),
     ];
   }
   return [
@@ -230,12 +230,13 @@ function columnsFor(rows, from, to) {
   ];
 }
 
-/** A bar to the right for worse and to the left for better; a doubling fills its half. */
+/** A bar to the right for worse and to the left for better; a doubling fills its half. Noise is grey. */
 function balance(row) {
   if (row.ratio == null || !hasDirection(row)) return undefined;
   const length = Math.min(1, magnitude(row.ratio) / Math.LN2) * 50;
   const style = `width: ${length}%; margin-left: ${row.ratio > 1 ? 50 : 50 - length}%`;
-  return h("div", { class: row.ratio > 1 ? "slower" : "faster", style, "aria-hidden": "true" });
+  const tone = row.moved && (row.ratio > 1 ? "slower" : "faster");
+  return h("div", { class: tone, style, "aria-hidden": "true" });
 }
 
 const csvRecord = (

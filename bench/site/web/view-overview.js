@@ -1,7 +1,7 @@
 // The first screen: is anything wrong?
 
 import { card, detail, h, muted } from "dom.js";
-import { changeDetails, sizeOf } from "events.js";
+import { NOT_MEASURED, changeDetails, sizeOf } from "events.js";
 import { count, listed, moment, quantity } from "format.js";
 import { failed } from "history.js";
 import { changeTag, commitLink, seriesLabeller, sparkline, stands, statusTag, tag } from "labels.js";
@@ -13,6 +13,14 @@ import { table } from "table.js";
 const FIRST_FEW = { pageSize: 4 };
 // A change point needs three commits on each side.
 const ENOUGH_COMMITS = 6;
+const CARDS = {
+  regressions: ["Regressions"],
+  unconfirmed: ["Unconfirmed", "The next two commits will tell these from noise."],
+  forecasts: ["GPU forecasts", NOT_MEASURED],
+  mended: ["Mended"],
+  excused: ["Accepted or muted"],
+  improvements: ["Recent improvements"],
+};
 
 export async function overview(site, query) {
   const streams = site.streams.filter((stream) => !stream.dormant);
@@ -21,27 +29,7 @@ export async function overview(site, query) {
   const label = seriesLabeller(rows);
   const changes = rows.flatMap((row) => row.changes.map((change) => ({ ...change, row })));
   const lists = sorted(changes);
-  const cards = [
-    changeCard(site, label, "regressions", "Regressions", lists.regressions),
-    changeCard(
-      site,
-      label,
-      "unconfirmed",
-      "Unconfirmed",
-      lists.unconfirmed,
-      "The next two commits will tell these from noise.",
-    ),
-    changeCard(
-      site,
-      label,
-      "forecasts",
-      "GPU forecasts",
-      lists.forecasts,
-      "From a model of the GPU. Nothing here was measured.",
-    ),
-    changeCard(site, label, "mended", "Mended or accepted", lists.mended),
-    changeCard(site, label, "improvements", "Recent improvements", lists.improvements),
-  ];
+  const cards = Object.keys(CARDS).map((name) => changeCard(site, label, name, lists[name]));
   return [
     headline(site, streams, rows, lists.forecasts),
     failures(rows, label),
@@ -60,12 +48,13 @@ function sorted(changes) {
     regressions: standing.filter((change) => !change.unconfirmed),
     unconfirmed: standing.filter((change) => change.unconfirmed),
     forecasts: changes.filter((change) => change.gpu),
-    mended: measured.filter((change) => change.verdict === "slower" && !stands(change)),
+    mended: measured.filter((change) => change.mendedBy),
+    excused: measured.filter((change) => change.verdict === "slower" && change.excuse && !change.mendedBy),
     improvements: measured.filter(isNews),
   };
 }
 
-function verdict(streams, rows) {
+function verdict(streams, rows, foreseen) {
   const total = (key) => sum(streams.map((stream) => stream[key]));
   const [failing, slower, unconfirmed] = ["failing", "slower", "unconfirmed"].map(total);
   const findings = [
@@ -75,6 +64,7 @@ function verdict(streams, rows) {
   ].filter(Boolean);
   if (failing) return ["failed", "✕", listed(findings)];
   if (findings.length) return ["slower", slower ? "▲" : "?", listed(findings)];
+  if (foreseen) return ["forecast", "?", foreseen];
   const commits = ({ spark = "" }) => spark.split(" ").at(-1).length;
   if (rows.some((row) => row.paired || row.changes.length || commits(row) >= ENOUGH_COMMITS))
     return ["faster", "✓", "No regressions found"];
@@ -86,17 +76,17 @@ function verdict(streams, rows) {
 }
 
 function headline(site, streams, rows, forecasts) {
-  const [kind, sign, text] = verdict(streams, rows);
+  const cases = new Set(forecasts.filter(stands).map((change) => change.row)).size;
+  const foreseen = cases > 0 && `${count(cases, "case is", "cases are")} forecast to be slower on a GPU`;
+  const [kind, sign, text] = verdict(streams, rows, foreseen);
   const run = rows
     .map((row) => row.run)
     .sort((a, b) => a.date - b.date || a.measured - b.measured)
     .at(-1);
   const figure = (amount, name) =>
     h("div", null, h("dt", null, name), h("dd", null, amount.toLocaleString("en")));
-  const foreseen = new Set(forecasts.filter(stands).map((change) => change.row)).size;
   const lines = [
-    foreseen > 0 &&
-      h("p", null, `${count(foreseen, "case is", "cases are")} forecast to be slower on a GPU.`),
+    foreseen && h("p", null, text === foreseen ? "No regression was measured." : `${foreseen}.`),
     run && h("p", null, muted("Latest run "), commitLink(site, run.sha), " ", run.subject),
     run && detail(run.author, moment(run.measured / 1000), run.machine.device),
   ];
@@ -129,7 +119,8 @@ export function failures(rows, label) {
   return failing.length > 0 && card("Failing", table("failing", columns, failing, FIRST_FEW));
 }
 
-function changeCard(site, label, name, heading, changes, remark) {
+function changeCard(site, label, name, changes) {
+  const [heading, remark] = CARDS[name];
   const columns = [
     { title: "Series", cell: (change) => [label(change.row), changeDetails(site, change, change.row)] },
     {

@@ -2,8 +2,9 @@
 
 import { csvButton, toolbar } from "controls.js";
 import { card, detail, dotted, h, muted } from "dom.js";
-import { causeLines } from "events.js";
+import { NOT_MEASURED, causeLines } from "events.js";
 import { changeText, count, intervalText, moment, quantity } from "format.js";
+import { hasMoved } from "history.js";
 import { changeTag, seriesLabeller, shortSha, statusTag, tag } from "labels.js";
 import { highestFirst, naturally, unique } from "lists.js";
 import { loadReport } from "store.js";
@@ -14,7 +15,6 @@ import { scalingPlots } from "view-scaling.js";
 
 const WHOLE = { pageSize: 200, stacked: true };
 const TIME = { unit: "s" };
-const moved = ({ verdict }) => verdict === "slower" || verdict === "faster";
 
 export async function report(site, query) {
   const { parts, cases } = await loadReport();
@@ -64,22 +64,26 @@ function heading(parts, rows) {
 function verdictCell(row, series = row) {
   if (row.status) return statusTag(row);
   if (!row.verdict) return muted("–");
-  const interval = row.verdict !== "unchanged" && row.ratio && intervalText(row, series, row.gpu);
-  if (moved(row)) {
-    const change = { ...row, rose: row.verdict === "slower", old: row.base, new: row.value };
-    return [changeTag(change, series), detail(interval)];
-  }
+  const alone = !hasMoved(row) && !row.likely;
+  const interval = row.verdict !== "unchanged" && row.ratio && intervalText(row, series, row.gpu, alone);
+  const change = { ...row, rose: row.verdict === "slower", old: row.base, new: row.value };
+  const undecided = row.likely ? `likely ${changeText(row.ratio, series)}` : row.verdict;
   return [
-    tag("plain", row.likely ? `likely ${changeText(row.ratio, series)}` : row.verdict),
+    hasMoved(row) ? changeTag(change, series) : tag("plain", undecided),
     detail(interval),
+    detail(row.mean && `mean ${changeText(row.mean.ratio, series)}`),
   ];
 }
 
 function resultTable(rows, label, judged) {
   const spread = ({ spread, unit }) =>
     spread?.[0] < spread?.[1] && spread.map((y) => quantity(y, unit)).join(" to ");
+  const caseCell = (row) => [
+    label(row, row.status === "skipped" && row.message, row.reason),
+    causeLines(row.causes),
+  ];
   const columns = [
-    { title: "Case", cell: (row) => label(row, row.status === "skipped" && row.message, row.reason) },
+    { title: "Case", cell: caseCell },
     judged && { title: "Base", class: "number", cell: (row) => quantity(row.base, row.unit) },
     {
       title: judged ? "Head" : "Value",
@@ -99,7 +103,7 @@ function resultTable(rows, label, judged) {
     },
   ];
   const score = (row) =>
-    (row.likely ?? row.verdict) === "slower" ? (row.ratio ?? Infinity) : moved(row) ? 1 - row.ratio : 0;
+    (row.likely ?? row.verdict) === "slower" ? (row.ratio ?? Infinity) : hasMoved(row) ? 1 - row.ratio : 0;
   const ordered = highestFirst(rows, score);
   return card(
     "Results",
@@ -122,7 +126,7 @@ function forecastTable(forecasts) {
   const ordered = highestFirst(forecasts, (row) => row.ratio);
   return card(
     "GPU forecasts",
-    detail("From a model of the GPU. Nothing here was measured."),
+    detail(NOT_MEASURED),
     table("forecasts", columns, ordered, WHOLE),
   );
 }

@@ -144,7 +144,7 @@ function rooflinePlot(heading, cases, peak) {
     (roof) => ({
       ...roof,
       corners: [
-        [roof.rate / peak.bandwidth, roof.rate],
+        [roof.rate / Math.max(peak.bandwidth, peak.cache_bandwidth ?? 0), roof.rate],
         [right, roof.rate],
       ],
       labelAt: [right, roof.rate],

@@ -2,21 +2,23 @@
 
 import { button, checkbox, csvButton, select, toolbar } from "controls.js";
 import { card, detail, dotted, h, state } from "dom.js";
-import { eventTable, eventsOf } from "events.js";
+import { NOT_MEASURED, eventTable, eventsOf } from "events.js";
 import { changeText, count, isoDate, number, quantity, streamName, tick } from "format.js";
 import { isPaired, loadHistory } from "history.js";
-import { breakable, setupNamer, statusTag } from "labels.js";
+import { breakable, setupNamer, sparkline, statusTag } from "labels.js";
 import { commitAxis, referenceOf, trendLines, valueLines } from "lines.js";
 import { groups, naturally, unique } from "lists.js";
-import { go, streamQuery } from "route.js";
-import { loadRows } from "store.js";
+import { go, seriesHref, streamQuery } from "route.js";
+import { loadLibrary, loadRows } from "store.js";
 import { streamsNamed } from "streams.js";
+import { table } from "table.js";
 import { timeline } from "timeline.js";
 
 const DIRECTIONS = { lower: "lower is better", higher: "higher is better" };
 const MOST_CHECKBOXES = 6;
 
 export async function series(site, query, settle) {
+  loadLibrary().catch(() => {}); // Beside the data, not after it. The chart says so if it fails.
   const { name = "", metric = "time" } = query;
   const options = { whole: query.whole, maxItems: site.max_items };
   const load = (row) => row && loadHistory(row.stream, row.name, row.metric, options);
@@ -51,7 +53,18 @@ export async function series(site, query, settle) {
       ),
     card(null, chart(site, query, histories, events, nameOf), relativesBar(history, peers, overlaid)),
     events.length > 0 && card("What happened", eventTable(site, events, nameOf)),
+    counters(site, relatives, history.stream),
   ];
+}
+
+function counters(site, relatives, stream) {
+  const rows = relatives.filter((row) => row.gpu && row.stream === stream);
+  const columns = [
+    { title: "Counter", cell: (row) => h("a", { href: seriesHref(row) }, row.metric) },
+    { title: "Trend", class: "trend", cell: (row) => sparkline(site, row) },
+    { title: "Latest", class: "number", cell: (row) => quantity(row.value, row.unit) },
+  ];
+  return rows.length > 0 && card("GPU counters", detail(NOT_MEASURED), table("counters", columns, rows));
 }
 
 const idOf = ({ stream, metric }) => `${stream.id}:${encodeURIComponent(metric)}`;
