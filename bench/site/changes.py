@@ -83,7 +83,7 @@ class Change(Compact, frozen=True):
 
 
 def holds_under(traits: Traits, change: Change) -> bool:
-    """Whether it is a change by these rules: they may since have turned the series, or widened its tolerance."""
+    """Whether it is still a change: a rule may since have turned the series, or widened its tolerance."""
     return bool(change.gpu) or (change.better is traits.better and change.size > math.log1p(traits.tolerance))
 
 

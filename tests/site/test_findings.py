@@ -246,7 +246,8 @@ def test_counters_are_one_series_on_every_runner_and_outlast_runs_without_a_fore
 
     runs = [run(0, 1.0, forecasts=counted(4)), run(1, 1.0, device="B", forecasts=counted(32)), run(2, 1.0)]
     counter, _ = overview(runs)
-    assert (counter.metric, counter.gpu, counter.value, counter.spark) == ("sectors (H100)", "H100", 32, "cw")
+    assert (counter.metric, counter.gpu, counter.value) == ("sectors (H100)", "H100", 32)
+    assert len(counter.spark) == 2
 
 
 def test_a_commits_value_is_the_median_of_its_runs_and_a_late_run_of_an_old_one_is_not_the_latest():

@@ -286,6 +286,8 @@ def test_a_drag_zooms_into_the_address_and_a_click_or_enter_opens_the_commit(tab
     assert (query(tab)["from"], query(tab)["to"]) == (sha(3), sha(8))
     tab.go(tab.address)
     assert len(tab.traces("dots")[0]) == 6
+    tab.move(tab.centre(".point", 2))
+    tab.until("return document.querySelector('.tip').innerText.includes('commit 5')")
     tab.click(".point", 2)
     tab.until("return opened.length")
     tab.tip_after("End", "ArrowLeft", "Enter")

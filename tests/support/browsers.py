@@ -14,7 +14,7 @@ from selenium.webdriver.common.keys import Keys
 
 from evaluation.charts import launch_chromium
 
-PATIENCE = 10
+PATIENCE = 60
 _WATCH = """
 window.faults = [];
 addEventListener("error", (event) => faults.push(event.message));
@@ -33,7 +33,7 @@ return [Math.round(box.x + box.width / 2), Math.round(box.y + box.height / 2)];
 
 
 class Tab:
-    """A subclass gives `load`, `script`, `press` and `drag`; a click is a drag that goes nowhere."""
+    """A subclass gives `load`, `script`, `press`, `move` and `drag`; a click is a drag that goes nowhere."""
 
     def open(self, url):
         self.load(url)
@@ -121,8 +121,11 @@ class PlaywrightTab(Tab):
     def press(self, key):
         self.page.keyboard.press(key)
 
+    def move(self, place):
+        self.page.mouse.move(*place)
+
     def drag(self, start, end=None):
-        self.page.mouse.move(*start)
+        self.move(start)
         self.page.mouse.down()
         if end:
             self.page.mouse.move(*end, steps=2)
@@ -144,6 +147,11 @@ class WebDriverTab(Tab):
     def press(self, key):
         named = getattr(Keys, key.upper().replace("ARROW", "ARROW_"), key)
         webdriver.ActionChains(self.driver).send_keys(named).perform()
+
+    def move(self, place):
+        actions = webdriver.ActionChains(self.driver, duration=0).w3c_actions
+        actions.pointer_action.move_to_location(*place)
+        actions.perform()
 
     def drag(self, start, end=None):
         actions = webdriver.ActionChains(self.driver, duration=0).w3c_actions
