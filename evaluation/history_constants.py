@@ -19,15 +19,15 @@ _ALTERNATIVES = {
     (noise, "SCALE_RANKS"): (2, 8),
     (noise, "BORROWED_RUNS"): (50, 200),
     (noise, "NOISY_FACTOR"): (1, 8),
-    (noise, "TAIL_POINTS"): (1, 6),
+    (noise, "WIDEST_MARGIN"): (2, 6),
+    (noise, "TAIL_POINTS"): (1, 4),
     (noise, "HEAVIEST_TAIL"): (0.2, 0.8),
-    (noise, "LIGHTEST_TAIL"): (0.05, 0.2),
     (noise, "PRIOR_POINTS"): (2, 10),
-    (noise, "BEND_DOUBT"): (1, 4),
+    (noise, "BEND_DOUBT"): (1.5, 6),
     (noise, "PAST_ALARMS"): (0.025, 0.1),
     (noise, "FIRST_MARGIN"): (0.35, 1.4),
 }
-_NOISES = ("heavy tails", "two modes")
+_NOISES = ("heavy tails", "two modes", "unequal")
 
 
 def _print_row(title: str, kokkos: Sequence[Run], trials: int) -> None:
@@ -41,13 +41,14 @@ def _print_row(title: str, kokkos: Sequence[Run], trials: int) -> None:
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--trials", default=300, type=click.IntRange(min=1), show_default=True)
-def main(data: Path, trials: int) -> None:
+@click.option("--only", metavar="NAME", help="Vary this constant alone.")
+def main(data: Path, trials: int, only: str | None) -> None:
     kokkos = read_kokkos(data / KOKKOS)[:TUNING_RUNS]
     print("| Constants | Kokkos: alerting runs | 1.25× found | 1.5× found |", " | ".join(_NOISES), "|")
-    print("|---|--:|--:|--:|--:|--:|")
+    print("|---|" + "--:|" * (3 + len(_NOISES)))
     _print_row("As chosen", kokkos, trials)
     for (module, name), values in _ALTERNATIVES.items():
-        for value in values:
+        for value in values if only in (None, name) else ():
             title = f"{name} {value:g}, not {getattr(module, name):.2g}"
             with patch.object(module, name, value):
                 _print_row(title, kokkos, trials)

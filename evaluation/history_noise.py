@@ -15,6 +15,7 @@ NOISES: dict[str, Callable[[np.random.Generator, tuple[int, int]], Floats]] = {
     "normal": lambda rng, shape: rng.normal(0, 0.03, shape),
     "heavy tails": lambda rng, shape: 0.01 * rng.standard_t(3, shape),
     "two modes": lambda rng, shape: rng.normal(0, 0.01, shape) + 0.15 * (rng.random(shape) < 0.25),
+    "unequal": lambda rng, shape: np.geomspace(0.002, 0.03, shape[1]) * rng.standard_t(3, shape),
     "drift": lambda rng, shape: rng.normal(0, 0.02, shape) + 0.002 * np.arange(shape[0])[:, None],
 }
 """Logarithms of times, with a row for each run and a column for each series."""

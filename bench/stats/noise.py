@@ -24,14 +24,15 @@ BORROWED_RUNS = 100
 """A series of n values may take the suite's scale, up to 1 + (this / n)² times its own."""
 NOISY_FACTOR = 4
 """The most by which the scale of a series that is noisier than the suite is widened."""
-TAIL_POINTS = 3
+WIDEST_MARGIN = 3
+"""That widening stops at this many times the series' largest distance."""
+TAIL_POINTS = 2
 """For each series, how many of the suite's largest distances show the tail's shape."""
 HEAVIEST_TAIL = 0.4
-LIGHTEST_TAIL = 0.1
-"""Bounds on the tail index, which is 1/3 for Student's t with 3 degrees of freedom."""
+"""A bound on the tail index, which is 1/3 for Student's t with 3 degrees of freedom."""
 PRIOR_POINTS = 5
 """The heaviest tail is assumed with the weight of this many distances."""
-BEND_DOUBT = 2
+BEND_DOUBT = 3
 """By how many standard errors a tail must be lighter than a power law before it is taken to be."""
 PAST_ALARMS = 0.05
 """Margins are stretched until at most this share of the window's own runs lies outside them."""
@@ -95,9 +96,14 @@ def margins(past: Floats, typical: Flags, risks: Sequence[float]) -> Floats:
     found = np.tile(FIRST_MARGIN / runs, (len(risks), 1))
     if own.any():
         teachers = (own > 0) & typical if own[typical].any() else own > 0
-        scales = _shared_scales(own, float(np.median(own[teachers])), runs)
-        standard = (distances[teachers] / scales[teachers, None]).ravel()
-        found += np.outer(_quantiles(standard, int(runs[teachers].sum()), int(teachers.sum()), risks), scales)
+        usual = float(np.median(own[teachers]))
+        # The runner's hiccups may not have hit a quiet series yet, and a noisy one has the longest tail.
+        scales = np.maximum(own, np.minimum(usual, own * (1 + (BORROWED_RUNS / runs) ** 2)))
+        widened = scales * np.clip(own / usual, 1, NOISY_FACTOR)
+        standard = (distances[teachers] / widened[teachers, None]).ravel()
+        quantiles = _quantiles(standard, int(runs[teachers].sum()), int(teachers.sum()), risks)
+        widest = WIDEST_MARGIN * distances.max(axis=1) / quantiles[0]
+        found += np.outer(quantiles, np.clip(widest, scales, widened))
     if typical.any():
         worst = (distances[typical] / found[0, typical, None]).max(axis=0)
         found[0] *= max(1.0, float(np.quantile(worst, 1 - PAST_ALARMS, method="lower")))
@@ -113,13 +119,6 @@ def _own_scales(distances: Floats) -> Floats:
     return scales
 
 
-def _shared_scales(own: Floats, usual: float, runs: NDArray[np.intp]) -> Floats:
-    """The runner's hiccups may not have hit a quiet series yet, and a noisy one has the longest tail."""
-    borrowed = np.minimum(usual, own * (1 + (BORROWED_RUNS / runs) ** 2))
-    scales: Floats = np.maximum(own, borrowed) * np.clip(own / usual, 1, NOISY_FACTOR)
-    return scales
-
-
 def _quantiles(distances: Floats, count: int, series: int, risks: Sequence[float]) -> list[float]:
     """What one of `count` distances exceeds with each risk, from a generalised Pareto tail."""
     ranked = np.sort(distances[distances > 0])[::-1]
@@ -127,7 +126,7 @@ def _quantiles(distances: Floats, count: int, series: int, risks: Sequence[float
     threshold = float(ranked[points])
     excesses = np.log(ranked[:points] / threshold)
     hill = (float(excesses.sum()) + PRIOR_POINTS * HEAVIEST_TAIL) / (points + PRIOR_POINTS)
-    hill, bend = min(max(hill, LIGHTEST_TAIL), HEAVIEST_TAIL), _bend(excesses)
+    hill, bend = min(hill, HEAVIEST_TAIL), _bend(excesses)
     index = hill + bend or math.ulp(1)
     odds = (max(points, 1) / count / risk for risk in risks)
     return [threshold * (1 + hill * (1 - bend) * math.expm1(index * math.log(one)) / index) for one in odds]

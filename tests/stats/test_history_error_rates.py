@@ -1,4 +1,4 @@
-"""Error rates on seeded noise, and on a real history where it is present."""
+"""Error rates on seeded noise."""
 
 import numpy as np
 import pytest
@@ -67,3 +67,15 @@ def test_shards_share_the_suites_allowance():
     *window, run = suite_history(times)
     shard = run.replace(shard=Shard(index=1, total=100))
     assert sum(slower(against_history(shard, window))) < sum(slower(against_history(run, window)))
+
+
+def test_a_noisy_series_in_a_quiet_suite_is_not_blind():
+    deviations = [0.05] + [0.002] * 9
+    times = np.exp(np.random.default_rng(0).normal(0, deviations, (51, 10)))
+    times[-1, 0] = 1.75
+    *window, run = suite_history(times)
+    assert slower(against_history(run, window)) == [True] + [False] * 9
+
+
+def test_a_large_suite_with_a_short_history_raises_few_false_alarms():
+    assert sum(false_alarm(noise, 20, 200, seed) for noise in NOISES for seed in range(20)) <= 4
