@@ -33,11 +33,11 @@ class CudaBackend(KernelBackend):
         cards = matching(selector, found.devices, "cuda") if selector else found.devices[:1]
         if cards:
             return [device_target(name, card, found.devices, job.label) for card in cards]
-        reason = f"the device '{selector}' names no CUDA device" if found.devices else found.drivers
+        reason = f"the device '{selector}' names no CUDA GPU" if found.devices else found.drivers
         if _insists(selector, job.launcher, scratch):
             raise UnavailableError(f"no CUDA device matches '{selector}': {reason}")
         (host,) = super().targets(name, job, scratch)
-        return [Target(name, host.testbed, skip_reason=reason)]
+        return [Target(name, host.testbed, skip_reason=reason if found.devices else f"no GPU ({reason})")]
 
     def open_device(self) -> "Device":
         assert self.context.target

@@ -160,7 +160,7 @@ def test_without_a_gpu_a_case_is_compiled_and_only_a_compile_error_fails_it(tmp_
     suite = SCALE + "  broken: {<<: *scale, defines: {gain: 3}}\n"
     results = times(tmp_path, {**FILES, "kernelwatch.yml": suite})
     assert results["scale"].status is Status.SKIPPED
-    assert results["scale"].message.startswith("compiled, but not timed: NVIDIA's driver")
+    assert results["scale"].message.startswith("compiled, but not timed: no GPU (NVIDIA's driver")
     assert results["broken"].status is Status.ERROR
     assert "k.cu(8): error" in results["broken"].message
 
