@@ -66,8 +66,14 @@ def test_several_steps_are_all_found_with_their_own_sizes():
     assert [(one.bad, round(one.step.ratio, 2)) for one in found] == [("5", 1.03), ("40", 1.2), ("41", 1.05)]
 
 
-def test_a_gradual_change_blames_no_commit():
-    [found] = History(dict.fromkeys(range(1, 65), 1.003)).search()
+def test_a_step_is_told_from_the_gradual_change_around_it():
+    found = History(dict.fromkeys(range(1, 65), 1.003) | {30: 1.02}).search()
+    assert [(one.bad, one.gradual) for one in found] == [("29", True), ("30", False), ("64", True)]
+
+
+@pytest.mark.parametrize("each", [1.003, 1.05])
+def test_a_gradual_change_blames_no_commit(each):
+    [found] = History(dict.fromkeys(range(1, 65), each)).search()
     assert (found.gradual, found.good, found.bad) == (True, "0", "64")
 
 

@@ -8,6 +8,11 @@ from itertools import pairwise
 
 from bench.model import Verdict
 
+_SMALL_SHARE = 0.15
+"""Up to six equal steps are always named one by one."""
+_STANDS_OUT = 3
+"""Times the change of the average commit."""
+
 
 class Effort(IntEnum):
     QUICK = 0
@@ -116,14 +121,17 @@ class Search:
             step = self._verdict(good, bad) if left > 1 + self.tolerance else None
         except OutOfTime:
             return self._found(good, bad, whole, f"time ran out with {self._range(good, bad)} left")
+        gradual = Found(self.commits[first], self.commits[last], whole, gradual=True)
         if step and step.verdict is Verdict.SLOWER:
+            if _is_one_of_many(step, whole, (bad - good) / (last - first)):
+                return gradual
             skipped = f"it may be any of {self._range(good, bad)}, as the others could not be measured"
             return self._found(good, bad, step, skipped if bad - good > 1 else None)
         if effort is Effort.QUICK and last - first > 1:
             return self._narrow(first, last, whole, Effort.FULL)
         cleared = step and (step.verdict is Verdict.SAME or step.high < math.sqrt(whole.ratio))
         if last - first > 1 and (cleared or left < math.sqrt(whole.ratio)):
-            return Found(self.commits[first], self.commits[last], whole, gradual=True)
+            return gradual
         return self._found(good, bad, whole, "a comparison with its parent did not confirm it")
 
     def _middle(self, good: int, bad: int) -> int | None:
@@ -153,3 +161,8 @@ class Search:
         if bad - good == 1:
             return "this one commit"
         return f"the {bad - good} commits from {self.commits[good + 1]:.7} to {self.commits[bad]:.7}"
+
+
+def _is_one_of_many(step: Step, whole: Step, share_of_commits: float) -> bool:
+    """Where most commits add a little, naming each would take long and say less than `gradual`."""
+    return math.log(step.ratio) < math.log(whole.ratio) * min(_SMALL_SHARE, _STANDS_OUT * share_of_commits)
