@@ -3,6 +3,8 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
 
 from bench.model import DEFAULT_TOLERANCE, TIME, Better, Run
 from bench.rules.rule import IGNORE, Rule, Rules, Settings
@@ -11,6 +13,7 @@ from bench.stats.alerts import Thresholds
 log = logging.getLogger(__name__)
 
 _NAMES_SHOWN = 3
+_NAMES_SEARCHED = 2000
 _Series = tuple[str, str, str | None]
 """A name, a metric and, where it is known, a unit."""
 
@@ -67,7 +70,19 @@ def _why_idle(rule: Rule, runs: Sequence[Run]) -> str | None:
         unlike = [f"{name} is in {unit}" for name, unit in selected if unit is not None]
         return f"{rule.origin}: the limit is in {rule.limit_unit}, but {unlike[0]}." if unlike else None
     within = f" with the metric '{rule.metric}'" if rule.metric else ""
-    return f"{rule.origin}: the rule for '{rule.match}'{within} matches nothing."
+    return f"{rule.origin}: the rule for '{rule.match}'{within} matches nothing{_hint(rule, there)}."
+
+
+def _hint(rule: Rule, runs: Sequence[Run]) -> str:
+    """The metrics that its names have, or else a name that is like its pattern."""
+    series = [(name, metric) for run in runs for name, metric, _ in _series(run)]
+    any_metric = replace(rule, metric=None)
+    if metrics := {key[1]: None for key in series if any_metric.select(*key, None) is not None}:
+        return f"; the metrics are {_listed(list(metrics))}"
+    names, text = list(dict.fromkeys(name for name, _ in series)), rule.match.strip("*").casefold()
+    like = [name for name in names if text in name.casefold()]
+    like = like or get_close_matches(rule.match, names[:_NAMES_SEARCHED], n=1, cutoff=0.8)
+    return f"; there is '{like[0]}'" if like else ""
 
 
 def _changes(old: Settings, new: Settings, job: Thresholds, unit: str, *, floor: bool) -> Iterator[str]:

@@ -180,6 +180,20 @@ def test_a_rule_that_does_nothing_is_named_unless_a_part_of_the_suite_is_missing
 
 
 @pytest.mark.parametrize(
+    ("selector", "hint"),
+    [
+        ("match: Binary size", "there is 'app/binary size'"),
+        ("match: app/binary sise", "there is 'app/binary size'"),
+        ("metric: size", "the metrics are memory"),
+    ],
+)
+def test_the_warning_says_what_may_have_been_meant(rules, selector, hint):
+    run = stored(Result(name="app/binary size", value=1, **SIZE))
+    [warning] = unmatched(rules(f"{selector}, exact: true"), [run])
+    assert warning.endswith(f"matches nothing; {hint}.")
+
+
+@pytest.mark.parametrize(
     ("before", "after", "said"),
     [
         ("exact: false", "alert: false", "muted"),
