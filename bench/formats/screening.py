@@ -37,7 +37,7 @@ def screened(rows: Iterable[Row], source: Source) -> Iterator[Row]:
 
 def _is_impossible(row: Row) -> bool:
     """Scripts write -1 or 0 for a failure. Only a part of a case, such as linking, may take no time."""
-    if row.value > 0 and min(row.samples, default=0) >= 0:
+    if row.value > 0 and not (row.samples and any(sample < 0 for sample in row.samples)):
         return False
     base = parse_unit(row.unit).base
     if base not in _NEVER_NEGATIVE or row.better is Better.UNKNOWN:

@@ -23,10 +23,17 @@ def direction(unit: str, *, worse: bool) -> str:
     return "worse" if worse else "better"
 
 
-def describe_change(ratio: float, unit: str = "s", *, rough: bool = False) -> str:
-    """`5.2% slower`, `3.01× faster` or `12% worse`. A `rough` one, such as a forecast, has fewer digits."""
+def describe_change(ratio: float, unit: str = "s", *, rough: bool = False, exact: bool = False) -> str:
+    """`5.2% slower`, `3.01× faster` or `12% worse`.
+
+    A `rough` one, such as a forecast, has fewer digits. An `exact` one is real, however small.
+    """
     size = _size(ratio, as_factor=_factor(ratio) >= _FIRST_FACTOR, rough=rough)
-    return NO_CHANGE if size in ("0.0%", "0%") else f"{size} {direction(unit, worse=ratio > 1)}"
+    if size in ("0.0%", "0%"):
+        if not exact or ratio == 1:
+            return NO_CHANGE
+        size = "under 0.1%"
+    return f"{size} {direction(unit, worse=ratio > 1)}"
 
 
 def describe_interval(

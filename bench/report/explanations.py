@@ -1,8 +1,8 @@
 """What is said about benchmarks beside their figures. Those with the same story share it."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from bench.model import Cause, Culprit, Finding, Run, Verdict
@@ -11,6 +11,7 @@ from bench.report.devices import gpu_name
 from bench.report.forecasts import ForecastRow
 from bench.report.grid import Case, Device, Entry
 from bench.report.quantities import format_quantity
+from bench.report.rows import Row
 
 _CAUSES_SHOWN = 3
 _DECIDED = (Verdict.SLOWER, Verdict.FASTER, Verdict.SAME)
@@ -20,12 +21,26 @@ _Item = TypeVar("_Item")
 
 @dataclass(frozen=True)
 class Explanation:
-    """Why cases changed, as the model of one GPU counts it."""
+    """Why cases changed, as the emulator counts it."""
 
     names: list[str]
-    row: ForecastRow
-    causes: Sequence[Cause]
+    run: Run
+    causes: tuple[Cause, ...]
     """Largest first."""
+    gpu: str = ""
+    """The one that the code was compiled for. Empty under a measured change that has no forecast."""
+    forecast: str = ""
+    """`slower` or `faster`, where that is what the causes explain."""
+    resources: str = ""
+
+    @property
+    def title(self) -> tuple[str, str]:
+        """What stands before the names, and after them."""
+        if not self.gpu:
+            return "Why", f"{'are' if self.names[1:] else 'is'} slower, from counts of what the code does"
+        if self.causes and self.forecast:
+            return "Why", f"{'are' if self.names[1:] else 'is'} forecast to be {self.forecast} on {self.gpu}"
+        return "What changed in", f"when compiled for {self.gpu}"
 
 
 @dataclass(frozen=True)
@@ -83,17 +98,25 @@ class Failure:
 
 
 def explanations(cases: Iterable[Case]) -> list[Explanation]:
-    def story(row: ForecastRow) -> Hashable:
-        causes = [(cause.file, cause.line, cause_text(cause)) for cause in _largest_causes(row)]
-        return row.gpu, tuple(causes), row.resource_changes
+    def story(one: Explanation) -> Hashable:
+        causes = tuple((cause.file, cause.line, cause_text(cause)) for cause in one.causes)
+        return one.gpu, one.forecast, causes, one.resources
 
-    rows = [row for case in cases for row in case.forecasts if row.forecast.causes or row.resource_changes]
-    groups = _grouped((story(row), row.name, row) for row in rows)
-    return [Explanation(names, row, _largest_causes(row)) for names, row in groups]
+    found = ((story(one), case.name, one) for case in cases for one in _explanations_of(case))
+    return [replace(first, names=names) for names, first in _grouped(found)]
 
 
-def _largest_causes(row: ForecastRow) -> list[Cause]:
-    return list(row.forecast.causes[:_CAUSES_SHOWN])
+def _explanations_of(case: Case) -> Iterator[Explanation]:
+    entries = [entry for _, entry in case.entries()]
+    for entry in entries:
+        if isinstance(entry, Row) and entry.causes:
+            yield Explanation([], entry.run, entry.causes[:_CAUSES_SHOWN])
+    for row in case.forecasts:
+        if row.forecast.causes or row.resource_changes:
+            # A forecast that gave way to a measurement of its GPU makes no claim of its own.
+            way = row.verdict if row.verdict in (Verdict.SLOWER, Verdict.FASTER) and row in entries else ""
+            causes = row.forecast.causes[:_CAUSES_SHOWN]
+            yield Explanation([], row.run, causes, row.gpu, way, row.resource_changes)
 
 
 def cause_text(cause: Cause) -> str:

@@ -129,6 +129,10 @@ class Grid:
         # Several legs may forecast one case for one GPU. The weightiest came first.
         if any(other.gpu == row.gpu for other in case.forecasts):
             return
+        # Counted for the charts alone, it tells nothing that the timing doesn't.
+        was_timed = any(isinstance(entry, Row) and entry.value for _, entry in case.entries())
+        if was_timed and row.verdict in (Verdict.NEW, Verdict.UNCHANGED):
+            return
         case.forecasts.append(row)
         if row.fails or not _was_measured(case, row.gpu):
             device = self._gpus.setdefault((row.gpu, validated), Device(row.gpu, validated=validated))

@@ -49,6 +49,7 @@ class Headline:
         self._main = [pair for case in grid.cases for pair in case.main_entries()]
         self.incomplete, self.accepted, self.loosened = incomplete, accepted, loosened
         self.faults = [fault for fault in faults if fault.new]
+        self.faults_fail = any(fault.finding.fails for fault in faults)
         self.standings = Counter(case.standing for case in grid.cases)
 
         failed = [(device, entry) for device, entry in self._entries if entry.status.failed]
@@ -82,7 +83,7 @@ class Headline:
 
     @property
     def advice(self) -> Advice:
-        if self.failed or self.gated:
+        if self.failed or self.gated or self.faults_fail:
             return Advice.STOP
         if self.incomplete:
             return Advice.INCOMPLETE

@@ -1,5 +1,6 @@
 """What goes where in the comment and the job summary, and in which order. The wording is in templates/."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -126,6 +127,7 @@ class Layout:
             "charts_url": context.site_url and page_url(context.site_url),
             "ignored": sum(len(run.ignored) for run in merged.runs),
             "alerted": alerted,
+            "accepting_rule": _accepting_rule(headline),
             "cc": context.cc if alerted else (),
         }
 
@@ -169,6 +171,16 @@ class Layout:
         pairs = [(device, line) for (device, _), line in zip(self._results, lines, strict=False)]
         for device, own in _by_device(pairs).items():
             yield _Table(device, self._columns[device], own)
+
+
+def _accepting_rule(headline: Headline) -> str:
+    """For the worst regression. The hash is quoted, since YAML may take it for a number."""
+    if not headline.concerns:
+        return ""
+    worst = headline.concerns[0].example
+    blamed = [each.commit for each in worst.run.culprits if each.name == worst.name]
+    commit = next(iter(blamed), worst.run.commit.sha if worst.run.commit else "COMMIT")
+    return f'- {{match: {json.dumps(worst.name, ensure_ascii=False)}, accept: "{commit[:7]}"}}'
 
 
 def _by_device(pairs: Sequence[tuple[Device, Any]]) -> dict[Device, list[Any]]:

@@ -106,16 +106,16 @@ def _not_run_again(parts: Sequence[Run]) -> list[Run]:
 def _without_repeats(runs: Sequence[Run]) -> Iterator[Run]:
     """Each run less the cases that another on its testbed has too, unless that leaves nothing of it."""
     chosen: dict[tuple[str, str, str], tuple[int, _Age]] = {}
-    described = [(run, run.testbed.id, _age(run), _troubles(run)) for run in runs]
-    for run, testbed, age, troubles in described:
-        for name, trouble in troubles.items():
-            # Two jobs' runs of a case are two legs by now, and neither may hide the other's trouble.
-            claim = (trouble if run.attempt else 0, age)
+    described = [(run, run.testbed.id, _age(run), _severities(run)) for run in runs]
+    for run, testbed, age, severities in described:
+        for name, severity in severities.items():
+            # Two jobs' runs of a case are two legs by now, and neither may hide what the other found.
+            claim = (severity if run.attempt else 0, age)
             case = (run.suite, testbed, name)
             chosen[case] = max(claim, chosen.get(case, claim))
 
-    for run, testbed, age, troubles in described:
-        lost = {name for name in troubles if chosen[run.suite, testbed, name][-1] != age}
+    for run, testbed, age, severities in described:
+        lost = {name for name in severities if chosen[run.suite, testbed, name][-1] != age}
         results = tuple(result for result in run.results if result.name not in lost)
         comparisons = tuple(entry for entry in run.comparisons if entry.name not in lost)
         if results or not run.results:
@@ -127,7 +127,7 @@ def _without_repeats(runs: Sequence[Run]) -> Iterator[Run]:
             )
 
 
-def _troubles(run: Run) -> dict[str, int]:
+def _severities(run: Run) -> dict[str, int]:
     """Each case's name, with 2 where it failed, 1 where it got worse, and 0 otherwise."""
     return (
         {result.name: 0 for result in run.results}

@@ -43,6 +43,10 @@ def format_quantity(value: float, unit: str) -> str:
     return format_number(value / factor) + suffix
 
 
+def format_in_full(value: float, unit: str) -> str:
+    return f"{value:,.15g} {unit}".rstrip()
+
+
 def format_percent(share: float) -> str:
     percent = share * 100
     return (

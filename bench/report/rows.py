@@ -1,17 +1,20 @@
 """A result beside its comparison, with the figures that the terminal, the comment and the CSV all show."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from bench.model import TIME, Better, Comparison, MeanChange, Method, Result, Run, Status, Verdict
+from bench.model import TIME, Better, Cause, Comparison, MeanChange, Method, Result, Run, Status, Verdict
 from bench.report.changes import describe_change, describe_interval, direction
 from bench.report.efficiency import Bound, roofline, speedup
 from bench.report.importance import Importance, Rank, leaning, rank_of
-from bench.report.quantities import format_number, format_percent, format_quantity, sparkline
+from bench.report.quantities import format_in_full, format_number, format_percent, format_quantity, sparkline
 from bench.stats.alerts import history_ratios
 from bench.stats.ratios import storable
 
 _SPARKLINE_POINTS = 10
+_SIZE = re.compile(r"(?<![a-z])size(?![a-z=\d/_:-])", re.IGNORECASE)
+"""In `binary size`, but not in `sort[size=8]`."""
 
 _IMPORTANCE: dict[Verdict | None, Importance] = {
     Verdict.UNCLEAR: Importance.UNDECIDED,
@@ -46,7 +49,8 @@ class Row:
     @property
     def label(self) -> str:
         """The metric's name for people. Whatever is in bytes is stored as memory, a file's size too."""
-        return "size" if self.metric == "memory" and self.result and self.result.exact else self.metric
+        is_size = (self.result and self.result.exact) or _SIZE.search(self.name)
+        return "size" if self.metric == "memory" and is_size else self.metric
 
     @property
     def status(self) -> Status:
@@ -211,7 +215,11 @@ class Row:
     @property
     def size(self) -> str:
         """Empty for a change from or to zero."""
-        return "" if self._factor is None else describe_change(self._factor, self._kind)
+        return "" if self._factor is None else describe_change(self._factor, self._kind, exact=self._exact)
+
+    @property
+    def _exact(self) -> bool:
+        return bool(self.result and self.result.exact)
 
     @property
     def _changed(self) -> bool:
@@ -263,11 +271,31 @@ class Row:
         return (self.comparison and self.comparison.reason) or ""
 
     @property
+    def causes(self) -> tuple[Cause, ...]:
+        return self.comparison.causes if self.comparison and not self.muted else ()
+
+    @property
     def notes(self) -> tuple[str, ...]:
         return self.result.notes if self.result else ()
 
     def _quantity(self, value: float | None) -> str:
-        return "" if value is None or self.result is None else format_quantity(value, self.result.unit)
+        if value is None or self.result is None:
+            return ""
+        unit = self.result.unit
+        return format_in_full(value, unit) if self._needs_every_digit else format_quantity(value, unit)
+
+    @cached_property
+    def _needs_every_digit(self) -> bool:
+        """Whether rounding would make the value look like the one that it has passed."""
+        result = self.result
+        if result is None or result.value is None:
+            return False
+        base = self.comparison.base_value if self.comparison and result.exact else None
+        passed = [other for other in (base, result.limit if result.breaks_limit else None) if other]
+        rounded = format_quantity(result.value, result.unit) if passed else ""
+        return any(
+            other != result.value and format_quantity(other, result.unit) == rounded for other in passed
+        )
 
     @property
     def _kind(self) -> str:

@@ -202,14 +202,13 @@ def _failures(rows: Sequence[Row]) -> Iterator[Text]:
 
 def _explanations(grid: Grid) -> Iterator[Text]:
     for each in explanations.explanations(grid.changes):
-        names = _names(each.names)
-        title = f"Why {names} changed, from the code" if each.causes else f"Resources of {names},"
-        yield Text(one_line(f"{title} as compiled for {each.row.gpu}:"), "bold")
+        before, after = each.title
+        yield Text(one_line(f"{before} {_names(each.names)} {after}:"), "bold")
         for cause in each.causes:
             place = ":".join(str(part) for part in (cause.file, cause.line) if part) or "the kernel:"
             yield Text(one_line(f"  {place} {explanations.cause_text(cause)}"))
-        if each.row.resource_changes:
-            yield Text(f"  {each.row.resource_changes}")
+        if each.resources:
+            yield Text(f"  {each.resources}")
 
 
 def _disagreements(grid: Grid) -> Iterator[Text]:

@@ -10,6 +10,7 @@ _HIDDEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\
 _PLAIN_WORD = re.compile(
     r"""[("']{0,2}[-+±]?[^\W_]+(?:[-+=/.,'(][^\W_]+)*[%×]?[)"']{0,2}[.,;:?]?|[-+=/×…→·]"""
 )
+_PIECE = re.compile(r"`([^`\s][^`]*+)`([.,;:]?)(?!\S)|\S++")
 _LINKED_BY_GITHUB = re.compile(r"www\.|gh-\d", re.IGNORECASE)
 
 
@@ -46,8 +47,13 @@ def code(text: str) -> str:
 
 
 def prose(text: str) -> str:
-    """A sentence for the middle of a Markdown line. Any word that could be markup becomes a code span."""
-    return " ".join(map(_word, text.split()))
+    """A sentence for the middle of a Markdown line. Any word that could be markup becomes a code span.
+
+    So does a command between backticks, as a whole.
+    """
+    return " ".join(
+        code(piece[1]) + piece[2] if piece[1] else _word(piece[0]) for piece in _PIECE.finditer(text)
+    )
 
 
 def _word(word: str) -> str:

@@ -316,7 +316,9 @@ def test_a_verdict_from_history_is_marked_and_a_closed_gate_says_how_to_accept()
     page = Page(comment(run_of(SLOWER, unpaired), accept_label="perf-ok"))
     assert [row[1].endswith("against history") for row in page.rows[1:]] == [False, True]
     assert "1 benchmark fails the job. If this is intended, add the label perf-ok" in page.text()
-    assert "accept: COMMIT" in comment(run_of(SLOWER), merging=False, stored=True)
+    assert '{match: "saxpy", accept: "ccccccc"}' in comment(
+        run_of(SLOWER, commit=HEAD), merging=False, stored=True
+    )
 
 
 def test_a_loosened_rule_is_never_a_plain_pass():
@@ -462,3 +464,34 @@ def test_an_alert_without_a_base_says_what_it_was_held_against():
     assert "`a` is 3" in text.splitlines()[0]
     assert "1.00 s → 3.00 s · against history" in text
     assert "base broken" in text
+
+
+def test_a_measured_regression_with_no_forecast_is_explained_by_its_line():
+    slower = case("transpose", "slower", 2.0, comparison={"causes": (UNCOALESCED,)})
+    text = Page(comment(run_of(slower, device="NVIDIA H200"))).text()
+    assert "Why transpose is slower" in text
+    assert "k/transpose.cl:14 reads 32 sectors a request, was 4" in text
+    assert "forecast" not in text.lower()
+
+
+def test_a_finding_that_fails_the_job_says_not_to_merge():
+    text = Page(comment(on_pocl(case("sum", "same", 1.0), findings=(RACE.replace(fails=True),)))).text()
+    assert text.startswith("❌ Don't merge: a new race in sum")
+
+
+def test_counters_that_were_taken_for_the_charts_are_no_news():
+    counted = forecast("a", "new", counters={"sectors": 4})
+    assert "H100" not in comment(on_pocl(case("a", "new"), forecasts=(counted,)), stored=True, merging=False)
+
+
+def test_an_exact_change_shows_however_small():
+    grown = {"ratio": 1_900_001 / 1_900_000, "base_value": 1_900_000}
+    size = case("binary", "slower", metric="memory", unit="B", value=1_900_001, exact=True, comparison=grown)
+    [_, [_, cell]] = Page(comment(run_of(size))).rows
+    assert cell == "size: 🔴 under 0.1% worse 1,900,000 B → 1,900,001 B"
+
+
+def test_a_command_in_a_note_can_be_copied_whole():
+    page = Page(comment(run_of(SLOWER, notes=("Install it: `apt-get install clang`.",))))
+    assert "apt-get install clang" in page.text(within="code")
+    assert "`" not in page.text()

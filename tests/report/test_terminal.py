@@ -82,7 +82,7 @@ def test_a_forecast_has_its_own_table_with_its_causes_and_any_disagreement():
         "Benchmark  Forecast           Interval",
         "a          about 4.2× slower  3.4× to 5.2×",
         "",
-        "Why a changed, from the code as compiled for A100:",
+        "Why a is forecast to be slower on A100:",
         "  k/transpose.cl:14 reads 32 sectors a request, was 4",
     ]
     both = run_of(case("a", "same", 1.0), forecasts=(slower,)).replace(testbed=POCL)

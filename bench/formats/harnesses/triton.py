@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise, takewhile
+from itertools import compress, pairwise, takewhile
 from pathlib import Path
 
 from bench.formats.kinds import CsvFormat, TextFormat
@@ -12,7 +12,7 @@ from bench.formats.table import Record
 from bench.formats.units import parse_unit
 from bench.model import Better
 
-_TABLE = r"^(\S.*|):\n(  ++\S.*)\n(?=0 ++\S)"
+_TABLE = r"^(\S.*|): *+\n(  ++\S.*)\n(?=0 ++\S)"
 _LABELLED = r"([^,;\t\n(]++(?:\([^()\n]*+\) )*?)\(((?:[^()\n]|\([^()\n]*+\))*+)\)"
 _ROW = re.compile(r"(?:\d++|\.\.) ")
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]++)[)\]]")
@@ -57,25 +57,30 @@ def _cell(record: Record, column: str) -> str:
 
 
 def _rows(plot: str, titles: list[str], rows: Sequence[list[str]], source: Source) -> Iterator[Row]:
-    inputs = _count_inputs(titles, rows)
-    lines = [_line(title) for title in titles[inputs:]]
+    is_line = _lines_among(titles, rows)
+    is_input = [not flag for flag in is_line]
+    lines = [_line(title) for title in compress(titles, is_line)]
     if any(parse_unit(unit).better is Better.UNKNOWN for _, unit in lines):
         source.note_unjudged(plot)
     for cells in rows:
-        axes = {title: _axis_value(cell) for title, cell in zip(titles[:inputs], cells, strict=False)}
+        axes = {
+            title: _axis_value(cell) for title, cell in compress(zip(titles, cells, strict=True), is_input)
+        }
         place = ",".join(f"{title}={value}" for title, value in axes.items())
-        for (line, unit), cell in zip(lines, cells[inputs:], strict=True):
+        for (line, unit), cell in zip(lines, compress(cells, is_line), strict=True):
             benchmark = f"{plot}/{line}" if plot else line
             value = float("nan" if cell == "None" else cell)
             yield Row(f"{benchmark}[{place}]", value, unit, REPORTED, benchmark=benchmark, axes=axes)
 
 
-def _count_inputs(titles: list[str], rows: Sequence[list[str]]) -> int:
+def _lines_among(titles: list[str], rows: Sequence[list[str]]) -> list[bool]:
     """Recent releases put the axis's label after each line's name. In older ones only the values tell."""
-    if label := re.fullmatch(_LABELLED, titles[-1]):
-        return sum(not title.endswith(f"({label[2]})") for title in titles)
+    labelled = [re.fullmatch(_LABELLED, title) is not None for title in titles]
+    if any(parse_unit(_line(title)[1]).better is not Better.UNKNOWN for title in titles):
+        return labelled
     columns = list(zip(*rows, strict=True))[1:-1]
-    return 1 + len(list(takewhile(lambda cells: all(map(_is_input, cells)), columns)))
+    inputs = 1 + len(list(takewhile(lambda cells: all(map(_is_input, cells)), columns)))
+    return [index >= inputs or labelled[index] for index in range(len(titles))]
 
 
 def _is_input(cell: str) -> bool:
@@ -88,8 +93,8 @@ def _line(title: str) -> tuple[str, str]:
         return title, ""
     label = match[2]
     candidates = [label, *_BRACKETED.findall(label), *reversed(label.split())]
-    unit = next((one for one in candidates if parse_unit(one).better is not Better.UNKNOWN), label)
-    return match[1].strip(), unit
+    unit = next((one for one in candidates if parse_unit(one).better is not Better.UNKNOWN), None)
+    return (match[1].strip(), unit) if unit else (title, "")
 
 
 def _axis_value(cell: str) -> int | float | str:
