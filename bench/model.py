@@ -161,7 +161,7 @@ class Result(Record, frozen=True, kw_only=True):
     """Free text that github-action-benchmark shows beside a value, as its `range` and `extra`."""
 
     workload: str | None = None
-    """A digest of the input data. No verdict crosses two known workloads."""
+    """Checksums of the inputs, for bench.stats.workload. No verdict crosses two known workloads."""
     benchmark: str | None = None
     axes: dict[str, int | Finite | str] = {}
     """The benchmark that this case belongs to, and its place in that benchmark's matrix."""

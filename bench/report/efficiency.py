@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from bench.model import TIME, Peak, Result
+from bench.stats.workload import Workload
 
 _ROUNDS_TO_ALL = 1.005
 
@@ -81,7 +82,8 @@ def best_configurations(results: Iterable[Result]) -> list[Tuning]:
         known = result.benchmark and result.workload and (result.checked or result.work)
         if known and result.metric == TIME and result.value:
             work = result.work and (result.work.bytes, result.work.flops, result.work.double)
-            jobs[result.benchmark, result.workload, work].append((result.value, result))
+            inputs = Workload.parse(result.workload or "").whole
+            jobs[result.benchmark, inputs, work].append((result.value, result))
     return [_winner(timed) for timed in jobs.values() if len(timed) > 1]
 
 

@@ -8,8 +8,9 @@ import numpy as np
 from bench.model import Better, Result, Run
 from bench.stats.expectation import WINDOW
 from bench.stats.noise import LEVEL_RUNS, Floats
-from bench.stats.verdict import obstacle, same_workload
+from bench.stats.verdict import obstacle
 from bench.stats.window import Traits, Window
+from bench.stats.workload import same_workload
 
 # A harness's single figure is the mean of one repetition.
 _MEANS = ("mean", "reported")

@@ -13,6 +13,7 @@ from bench.model import (
     Verdict,
 )
 from bench.stats.ratios import is_same, same_band, storable
+from bench.stats.workload import same_workload
 
 FALSE_ALARM_RATE = 0.01
 """The most that a whole suite of unchanged cases risks of any `slower`."""
@@ -114,11 +115,6 @@ def same_machine(one: str, other: str) -> bool:
 def serves_as_baseline(fingerprint: str, testbed: Testbed) -> bool:
     """A baseline pools many runs. An unknown machine's takes in no known ones, for they might differ."""
     return fingerprint in (testbed.fingerprint, UNKNOWN_FINGERPRINT)
-
-
-def same_workload(one: str | None, other: str | None) -> bool:
-    """No verdict crosses two known workloads."""
-    return one == other or one is None or other is None
 
 
 def obstacle(result: Result, base: Result) -> str | None:

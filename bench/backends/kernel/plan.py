@@ -20,7 +20,7 @@ from bench.backends.kernel.inputs import InputMaker
 from bench.backends.kernel.kernels import Kernels
 from bench.backends.kernel.needs import skip_unless_supported, uses_double
 from bench.backends.kernel.problem import Problem, Problems
-from bench.backends.kernel.workload import Workload
+from bench.backends.kernel.workload import KernelWorkload
 from bench.measure.protocol import BUILD_GRACE, FIRST_USE_GRACE
 from bench.measure.worker.memo import remember
 from bench.suite.cases import Case, Side
@@ -121,12 +121,12 @@ class Plan:
         return bool(self.benchmark.host) or len(list(self.benchmark.walk(()))) > 1
 
     @cached_property
-    def workload(self) -> Workload:
+    def workload(self) -> KernelWorkload:
         by_value = [name for name, parameter in self._parameters.items() if parameter.kind is Kind.VALUE]
         known = self.scope.values
         passed = {name: known[identifier(name)] for name in by_value if identifier(name) in known}
         passed = self.inputs.values if self.benchmark.host else passed | self._values_in_steps()
-        return Workload.of(self.problem.checksums, passed, lambda: self.checks, self.benchmark.cache)
+        return KernelWorkload(self.problem.checksums, passed, lambda: self.checks, self.benchmark.cache)
 
     def does_the_same_as(self, other: "Plan") -> bool:
         """Whether both would give the driver the same commands. In doubt, they don't."""
@@ -142,7 +142,7 @@ class Plan:
         )
         arrays = self.inputs.arrays.values()
         return Description(
-            workload=self.workload.digest,
+            workload=str(self.workload.summary()),
             checked=bool(self.checks),
             several_steps=self.several_steps,
             footprint=self.problem.footprint,
