@@ -2,7 +2,7 @@
 
 import { detail, h, muted } from "dom.js";
 import { changeText, day, eventText, intervalText, quantity } from "format.js";
-import { failed } from "history.js";
+import { changedWorkload, failed } from "history.js";
 import {
   changeTag,
   commitLink,
@@ -73,10 +73,10 @@ function differences(before, after) {
   const moved = !now.gpu && before.run.machine.fingerprint !== after.run.machine.fingerprint;
   return [
     moved && `Machine changed: ${machineChange(before.run.machine, after.run.machine)}`,
-    old.workload && now.workload && old.workload !== now.workload && "Workload changed",
+    changedWorkload(before, after) && "Workload changed",
     before.line !== after.line &&
       !moved &&
-      old.workload === now.workload &&
+      old.statistic !== now.statistic &&
       `From here on, the ${now.statistic}`,
   ].filter(Boolean);
 }

@@ -79,3 +79,9 @@ export const failed = (point) => Boolean(point.status) && point.status !== "skip
 export const hasMoved = ({ verdict }) => verdict === "slower" || verdict === "faster";
 
 export const isPaired = (point) => point.judgement?.low != null;
+
+/** A line has one workload. Across two, the first of its checksums tells. */
+export function changedWorkload(before, after) {
+  const [old, now] = [before, after].map((reading) => reading.traits.workload?.split(";")[0]);
+  return before.line !== after.line && Boolean(old && now) && old !== now;
+}

@@ -3,7 +3,7 @@
 import { csvButton, liveSettings, matcher, select, toolbar } from "controls.js";
 import { card, detail, dotted, h, muted, replace, state, title } from "dom.js";
 import { changeText, count, day, eventText, quantity, streamName } from "format.js";
-import { hasMoved, isPaired, readingsOf } from "history.js";
+import { changedWorkload, hasMoved, isPaired, readingsOf } from "history.js";
 import { machineChange, rangeLink, seriesLabeller, shortSha, statusTag } from "labels.js";
 import { groups, highestFirst, magnitude, naturally, unique } from "lists.js";
 import { go } from "route.js";
@@ -176,8 +176,7 @@ function difference(before, after) {
   const [old, now] = [before.traits, after.traits];
   const sameLine = before.line === after.line;
   if (old.unit !== now.unit) return { note: "unit changed" };
-  if (!sameLine && old.workload && now.workload && old.workload !== now.workload)
-    return { note: "workload changed" };
+  if (changedWorkload(before, after)) return { note: "workload changed" };
   const asMeans = !sameLine && old.statistic !== now.statistic;
   const meanOf = (reading) =>
     /^(mean|reported)$/.test(reading.traits.statistic) ? reading.shown : reading.mean;
