@@ -24,6 +24,7 @@ SCALARS = {
     "double": "f8",
 }
 _BUILTIN = re.compile(rf"({'|'.join(SCALARS)})(2|3|4|8|16)?")
+_BFLOAT16 = re.compile(r"(?:_*nv_)?bfloat16(2)?")
 _CUDA_NAMES = {
     r"^(?:std::)?(u?)int8_t$": r"\1char",
     r"^(?:std::)?(u?)int16_t$": r"\1short",
@@ -44,6 +45,13 @@ class DataType:
     cuda: bool = False
     """Whether a vector has CUDA's layout, in which three components are not padded."""
     struct_alignment: int | None = field(default=None, compare=False, repr=False)
+    bfloat16: bool = False
+    """NumPy has no such type, so it is stored as the upper half of a float32, and shown as a whole one."""
+
+    @property
+    def shown(self) -> np.dtype[Any]:
+        """The type of an element in expressions and hooks."""
+        return np.dtype("f4") if self.bfloat16 else self.element
 
     @property
     def stored(self) -> tuple[int, ...]:
@@ -62,13 +70,38 @@ class DataType:
 
     def visible(self, stored: NDArray[Any]) -> NDArray[Any]:
         """An array without the padding of three-component vectors."""
+        if self.bfloat16:
+            return _from_bfloat16(stored)
         return stored[..., :3] if self.lanes == 3 else stored
+
+    def store(self, values: Any, shape: tuple[int, ...]) -> NDArray[Any]:
+        """The reverse of `visible`, for an array of this shape. Numbers are converted as in C."""
+        stored = np.zeros(shape + self.stored, self.element)
+        with np.errstate(all="ignore"):
+            if self.bfloat16:
+                stored[...] = _to_bfloat16(values)
+            else:
+                self.visible(stored)[...] = values
+        return stored
 
     def pack(self, value: Any) -> NDArray[Any]:
         """One value of this type. Raises ValueError where it would not survive the conversion."""
-        packed = np.zeros(self.stored, self.element)
-        _assign(self.visible(packed), value)
-        return packed
+        packed = np.zeros(self.stored, self.shown)
+        _assign(packed if self.bfloat16 else self.visible(packed), value)
+        return self.store(packed, ()) if self.bfloat16 else packed
+
+
+def _to_bfloat16(values: Any) -> NDArray[Any]:
+    """Rounded to the nearest, with ties to even."""
+    floats = np.asarray(values, np.float32)
+    bits = floats.view(np.uint32)
+    return np.where(np.isnan(floats), 0x7FFF, (bits + 0x7FFF + (bits >> 16 & 1)) >> 16)
+
+
+def _from_bfloat16(stored: NDArray[Any]) -> NDArray[Any]:
+    """A value whose bits are all set stays so: that NaN marks an output that was never written."""
+    bits = stored.astype(np.uint32) << 16
+    return np.where(stored == 0xFFFF, bits | 0xFFFF, bits).view(np.float32)
 
 
 def _assign(target: NDArray[Any], value: Any) -> None:
@@ -91,6 +124,8 @@ def _assign(target: NDArray[Any], value: Any) -> None:
 
 
 def builtin_type(name: str, *, cuda: bool = False) -> DataType | None:
+    if cuda and (brain := _BFLOAT16.fullmatch(name)):
+        return DataType(np.dtype("u2"), int(brain[1] or 1), bool(brain[1]), bfloat16=True)
     for spelling, ours in _CUDA_NAMES.items() if cuda else ():
         name = re.sub(spelling, ours, name)
     name = re.sub(r"^unsigned ", "u", "uint" if name == "unsigned" else name.removeprefix("signed "))

@@ -123,7 +123,7 @@ def _declare(entry: Any, types: dict[str, DataType]) -> str:
     if (plain := _plain(entry)) is None or not (kind := _data_type(plain)).size:
         return "void"
     aliases = [_text(step, "DW_AT_name") for step in _qualifiers(entry) if step.tag == "DW_TAG_typedef"]
-    if scalar := _SCALAR_NAMES.get(kind.element.str[1:]):
+    if scalar := "bfloat16" if kind.bfloat16 else _SCALAR_NAMES.get(kind.element.str[1:]):
         name = scalar + (str(kind.lanes) if kind.stored else "")
     else:
         name = aliases[-1] if aliases else _text(plain, "DW_AT_name") or f"struct_{plain.offset}"

@@ -31,6 +31,8 @@ _FOR_THE_HOST = re.compile(
         ]
     )
 )
+_BRING_HALVES = ("cublas", "cusparse", "nccl", "ATen/cuda/")
+"""Kernels rely on the types that these include."""
 # libcu++ of CUDA 13.0 has the algorithms, but no public header for them.
 _IN_LIBCUDACXX = {"algorithm": "__algorithm_"} | {
     name: name
@@ -51,7 +53,7 @@ def replacement(name: str) -> str | None:
         parts = [f"{scope}/{scope}_{part}" for scope, names in _CUB_PARTS.items() for part in names.split()]
         text = "".join(f"#include <cub/{part}.cuh>\n" for part in parts)
     elif _FOR_THE_HOST.fullmatch(name):
-        text = ""
+        text = "#include <cuda_fp16.h>\n#include <cuda_bf16.h>\n" if name.startswith(_BRING_HALVES) else ""
     else:
         return None
     return f'{text}#include "{STANDARD}"\n'

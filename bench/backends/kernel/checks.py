@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from bench.backends.kernel.arrays import Inputs
 from bench.backends.kernel.inputs import load_array
-from bench.backends.kernel.mismatch import DEFAULT_RTOL, mismatch
+from bench.backends.kernel.mismatch import BFLOAT16_RTOL, DEFAULT_RTOL, mismatch
 from bench.errors import suggestion
 from bench.suite.cases import Case, Side
 from bench.suite.expressions import Scope, identifier
@@ -81,8 +81,12 @@ def make_checks(side: Side, case: Case, scope: Scope, inputs: Inputs) -> list[Ch
             None if limit is None else before_launch.number(limit, (*at, key))
             for key, limit in (("rtol", expectation.rtol), ("atol", expectation.atol))
         )
-        elements = [inputs.arrays[buffer].type.element for buffer in reads]
-        if rtol is None and (floats := [element.itemsize for element in elements if element.kind == "f"]):
+        kinds = [inputs.arrays[buffer].type for buffer in reads]
+        if rtol is None and any(kind.bfloat16 for kind in kinds):
+            rtol = BFLOAT16_RTOL
+        elif rtol is None and (
+            floats := [kind.element.itemsize for kind in kinds if kind.element.kind == "f"]
+        ):
             # By what the kernel computed in, even where `got` folds it in a wider type.
             rtol = DEFAULT_RTOL[min(floats)] if expectation.got else None
         checks.append(Check(name, at, got, reads, np.asarray(want), rtol, atol))

@@ -50,9 +50,7 @@ class Commands:
 
     def write(self, name: str, values: ArrayLike, at: Where) -> None:
         array, buffer = self._find(name, at)
-        raw = np.zeros(array.nbytes, np.uint8)
-        array.view(raw)[...] = values
-        buffer.memory.write(raw)
+        buffer.memory.write(array.type.store(values, array.shape).reshape(-1).view(np.uint8))
 
     def fill(self, name: str, value: Any, at: Where) -> None:
         array, buffer = self._find(name, at)

@@ -174,7 +174,7 @@ class InputMaker:
         self, init: Any, kind: DataType, shape: tuple[int, ...] | None, scope: Scope, at: Where
     ) -> NDArray[Any]:
         lanes = (kind.lanes,) if kind.stored else ()
-        fillers = Fillers(shape and shape + lanes, kind.element, self._seeds)
+        fillers = Fillers(shape and shape + lanes, kind.shown, self._seeds)
         if isinstance(init, Origin):
             data = load_array(init, self._side, scope | ({"rng": fillers.rng} if init.call else {}), at)
         elif init in ("uniform", "normal", "zeros", "ones"):
@@ -191,11 +191,8 @@ class InputMaker:
         try:
             if data.size == math.prod(shape + lanes):
                 data = data.reshape(shape + lanes)
-            if data.dtype != kind.element or data.shape != shape + kind.stored:
-                stored = np.zeros(shape + kind.stored, kind.element)
-                with np.errstate(all="ignore"):
-                    kind.visible(stored)[...] = data
-                data = stored
+            if kind.bfloat16 or data.dtype != kind.element or data.shape != shape + kind.stored:
+                data = kind.store(data, shape)
         except (ValueError, TypeError):
             given, wanted = f"{data.dtype} of shape {data.shape}", f"{kind.element} of shape {shape + lanes}"
             raise Mistake(at, f"init gives {given}, but '{at[-2]}' is {wanted}") from None

@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 DEFAULT_RTOL = {2: 5e-3, 4: 1e-5, 8: 1e-12}
 """By a float's size in bytes. Integers are exact."""
+BFLOAT16_RTOL = 4e-2
+"""Five of its steps, as for half."""
 
 _CHUNK = 2**16
 _SCALE_SAMPLE = 4099

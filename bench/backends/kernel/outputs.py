@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from bench.backends.kernel.arrays import Array, Part, same_bytes
 from bench.backends.kernel.binding import Bound
 from bench.backends.kernel.device import Parameter
-from bench.backends.kernel.mismatch import DEFAULT_RTOL, mismatch
+from bench.backends.kernel.mismatch import BFLOAT16_RTOL, DEFAULT_RTOL, mismatch
 from bench.suite.sources import Code
 
 _ATOMIC = re.compile(r"\batom(?:ic)?(?:_\w+|[A-Z]\w*)\s*\(")
@@ -96,11 +96,15 @@ def differences(head: Outputs, base: Outputs) -> dict[str, str]:
             continue
         is_partial = head.holds_partial_results(ours) and base.holds_partial_results(theirs)
         is_unordered = head.uses_atomics or base.uses_atomics
+        is_coarse = head.arrays[ours].type.bfloat16 or base.arrays[theirs].type.bfloat16
         for label, got, want in _fields(ours, head.values(ours), base.values(theirs)):
-            if not (difference := _elementwise(label, got, want, head.poison)):
+            rtol = _tolerance(got, want, is_coarse)
+            if not (difference := _elementwise(label, got, want, rtol, head.poison)):
                 continue
             got, want = (values[~_unwritten(values, head.poison)] for values in (got, want))
-            if not (is_partial and _same_total(got, want)) and not (is_unordered and _same_values(got, want)):
+            if is_partial and _same_total(got, want, rtol):
+                continue
+            if not (is_unordered and _same_values(got, want, rtol)):
                 found.setdefault(theirs, difference)
     return found
 
@@ -129,7 +133,7 @@ def _fields(name: str, ours: NDArray[Any], theirs: NDArray[Any]) -> Iterator[tup
             yield from _fields(f"{name}.{field}", ours[field], theirs[field])
 
 
-def _elementwise(name: str, ours: NDArray[Any], theirs: NDArray[Any], poison: int) -> str | None:
+def _elementwise(name: str, ours: NDArray[Any], theirs: NDArray[Any], rtol: float, poison: int) -> str | None:
     if ours.size == theirs.size:
         theirs = theirs.reshape(ours.shape)
     elif ours.ndim == theirs.ndim:  # Padding may come and go.
@@ -137,28 +141,28 @@ def _elementwise(name: str, ours: NDArray[Any], theirs: NDArray[Any], poison: in
         ours, theirs = ours[common], theirs[common]
     else:
         return f"{name} has the shape {ours.shape}, but {theirs.shape} in the base"
-    found = _mismatch(name, ours, theirs, poison)
+    found = _mismatch(name, ours, theirs, rtol, poison)
     if found and theirs.dtype.kind == "f":  # What the base leaves unwritten is nobody's result.
-        found = _mismatch(name, ours, np.where(_unwritten(theirs, poison), ours, theirs), poison)
+        found = _mismatch(name, ours, np.where(_unwritten(theirs, poison), ours, theirs), rtol, poison)
     return found
 
 
-def _same_values(ours: NDArray[Any], theirs: NDArray[Any]) -> bool:
-    return ours.size == theirs.size and not _mismatch("", np.sort(ours), np.sort(theirs), 0)
+def _same_values(ours: NDArray[Any], theirs: NDArray[Any], rtol: float) -> bool:
+    return ours.size == theirs.size and not _mismatch("", np.sort(ours), np.sort(theirs), rtol, 0)
 
 
-def _same_total(ours: NDArray[Any], theirs: NDArray[Any]) -> bool:
-    if not (rtol := _tolerance(ours, theirs)):
+def _same_total(ours: NDArray[Any], theirs: NDArray[Any], rtol: float) -> bool:
+    if not rtol:
         return bool(ours.sum() == theirs.sum())
     ours, theirs = ours.astype(np.float64), theirs.astype(np.float64)
     return bool(abs(ours.sum() - theirs.sum()) <= rtol * abs(theirs).sum())
 
 
-def _mismatch(name: str, ours: NDArray[Any], theirs: NDArray[Any], poison: int) -> str | None:
-    return mismatch(name, ours, theirs, _tolerance(ours, theirs), None, poison, reference="the base has")
+def _mismatch(name: str, ours: NDArray[Any], theirs: NDArray[Any], rtol: float, poison: int) -> str | None:
+    return mismatch(name, ours, theirs, rtol, None, poison, reference="the base has")
 
 
-def _tolerance(*arrays: NDArray[Any]) -> float:
+def _tolerance(ours: NDArray[Any], theirs: NDArray[Any], is_bfloat16: bool) -> float:
     """Half the digits of a check's, since both sides round, and a long sum in a new order loses many."""
-    floats = [array.real.itemsize for array in arrays if array.dtype.kind in "fc"]
-    return float(DEFAULT_RTOL[min(floats)] ** 0.5) if floats else 0.0
+    floats = [array.real.itemsize for array in (ours, theirs) if array.dtype.kind in "fc"]
+    return math.sqrt(BFLOAT16_RTOL if is_bfloat16 else DEFAULT_RTOL[min(floats)]) if floats else 0.0

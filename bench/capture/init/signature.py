@@ -70,7 +70,7 @@ def _slot(kernels: Kernels, parameter: Parameter, text: str) -> Slot:
     name, size, is_integer, fields = parameter.type_name.removeprefix("struct "), 1, False, None
     if parameter.kind not in (Kind.IMAGE, Kind.SAMPLER):
         if number := kernels.number_type(parameter.type_name):
-            size, is_integer = number.size, number.element.kind in "iu"
+            size, is_integer = number.size, number.shown.kind in "iu"
         elif struct_size := kernels.size_of(parameter.type_name):
             size, fields = struct_size, _fields(kernels, name, struct_size, text)
         else:

@@ -4,12 +4,18 @@ from pathlib import Path
 
 import pytest
 
+from bench.analysis.device import EmulatedDevice
+from bench.analysis.profile import load_profile
 from bench.backends.cuda.backend import find_cards
+from bench.backends.kernel.plan import Plan
+from bench.backends.kernel.trial import Trial
 from bench.errors import InputError, UnavailableError
 from bench.measure.job import Job, Pairing
 from bench.measure.session import compare_suite, run_suite
 from bench.model import Commit, Status, Verdict
 from bench.processes import Launcher
+from bench.suite.cases import Case, Side, Tree
+from bench.suite.load import load_suite
 from tests.support.suites import brief_job, times, write
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "suites" / "cuda.yml"
@@ -54,6 +60,13 @@ __global__ void across(float *y, float *z) {
     y[i] = i;
     cooperative_groups::this_grid().sync();
     z[i] = y[1023 - i];
+}
+"""
+BFLOAT16 = """
+#include <cublas_v2.h>
+__global__ void axpy(__nv_bfloat16 a, const __nv_bfloat162 *x, nv_bfloat162 *y) {
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    y[i] = __hfma2(__bfloat162bfloat162(a), x[i], y[i]);
 }
 """
 HOOKS = """
@@ -107,6 +120,12 @@ FORMS = """
     kernel: across
     args: {y: {shape: 1024}, z: {like: y}}
     expect: {z: 1023 - arange(1024)}
+  bfloat16:
+    <<: *scale
+    source: bfloat16.cu
+    kernel: axpy
+    args: {a: 1.7, x: {shape: 1024, init: normal}, y: {like: x, init: normal}}
+    expect: {y: a * x + y}
   steps:
     source: k.cu
     data: {x: {type: float, shape: 1024, init: uniform}, y: {like: x}}
@@ -135,12 +154,23 @@ FAULTS = """
   too_large: {<<: *scale, args: {<<: *args, y: {type: char, shape: device.global_mem_size - 2**20}}}
   afterwards: *scale
 """
-FILES = {"k.cu": SOURCE, "barrier.cu": GRID_BARRIER, "factor.h": "#define FACTOR 2\n", "hooks.py": HOOKS}
+FILES = {
+    "k.cu": SOURCE,
+    "barrier.cu": GRID_BARRIER,
+    "bfloat16.cu": BFLOAT16,
+    "factor.h": "#define FACTOR 2\n",
+    "hooks.py": HOOKS,
+}
 
 
 @pytest.fixture(scope="module")
 def cards(tmp_path_factory):
     return find_cards(Launcher(), tmp_path_factory.mktemp("cards"))
+
+
+@pytest.fixture(scope="module")
+def forms(tmp_path_factory):
+    return write(tmp_path_factory.mktemp("forms"), {**FILES, "kernelwatch.yml": SCALE + FORMS})
 
 
 @pytest.fixture
@@ -190,11 +220,23 @@ def test_mistakes_in_the_suite_show_without_a_gpu(tmp_path, old, new, message):
         times(tmp_path, {**FILES, "kernelwatch.yml": SCALE.replace(old, new)}, device="cpu")
 
 
+@pytest.mark.parametrize("name", ["constants", "device_variable", "shared_memory", "structs", "bfloat16"])
+def test_a_form_gives_the_expected_output_on_an_emulated_gpu(forms, name):
+    tree = Tree(forms)
+    side = Side(load_suite(forms / "kernelwatch.yml", "suite").suite, tree, tree)
+    device = EmulatedDevice(load_profile("h100"), tree, forms, lambda launch, module: None)
+    plan = Plan(Case(name, name, {}), side, device, forms)
+    trial = Trial(plan)
+    trial.run_once()
+    assert plan.checks
+    assert trial.mismatch() is None
+
+
 @pytest.mark.usefixtures("_gpu")
 def test_every_form_runs_and_is_checked(tmp_path):
     results = times(tmp_path, {**FILES, "kernelwatch.yml": SCALE + FORMS})
     assert {name: result.message for name, result in results.items() if result.message} == {}
-    assert len(results) == 10
+    assert len(results) == 11
     assert all(result.checked and result.value > 0 for result in results.values())
 
 
