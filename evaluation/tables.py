@@ -1,6 +1,6 @@
 """How the evaluations print their figures."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from bench.stats.sensitivity import binomial_interval
 
@@ -12,6 +12,12 @@ def print_table(rows: Iterable[Row]) -> None:
     print("| Measure | Target | Figure | |\n|---|---|---|---|")
     for measure, target, figure, met in rows:
         print(f"| {measure} | {target} | {figure} | {'met' if met else 'missed'} |", flush=True)
+
+
+def print_columns(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    for row in (heads, ["---"] * len(heads), *rows):
+        print(f"| {' | '.join(row)} |")
+    print(flush=True)
 
 
 def share(outcomes: Iterable[bool]) -> str:

@@ -4,13 +4,13 @@ Within a work-group, a sector is still cached if little enough was touched since
 and by all that run beside it. Between groups, the sample's run shows how much each finds already fetched.
 """
 
+from bisect import bisect
 from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.analysis.emulator.memory import Region
 from bench.analysis.forecast.requests import Floats, Integers, starts
 from bench.analysis.forecast.sampling import Sample
 from bench.analysis.forecast.trace import Counts, Touch
@@ -18,6 +18,7 @@ from bench.analysis.profile import Profile
 from bench.analysis.ptx.syntax import Instruction
 
 _DRAM_BURST = 64
+_UNCACHED = frozenset({"volatile", "cg", "cv", "relaxed", "acquire"})
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Traffic:
 class _Touches:
     """Every sector that the sample touched, in order, as columns."""
 
-    def __init__(self, sample: Sample, touches: list[Touch]) -> None:
+    def __init__(self, sample: Sample, touches: list[Touch], profile: Profile) -> None:
         trace, lengths = sample.trace, [len(touch.units) for touch in touches]
         self.instructions = list(dict.fromkeys(touch.instruction for touch in touches))
         self.regions = list(dict.fromkeys(touch.region for touch in touches))
@@ -48,13 +49,19 @@ class _Touches:
         self.site = np.repeat([sites[touch.instruction] for touch in touches], lengths)
         self.region = np.repeat([self.regions.index(touch.region) for touch in touches], lengths)
         self.is_load = np.repeat([touch.kind == "load" for touch in touches], lengths)
-        self.clock = np.repeat([trace.clock[touch.event] for touch in touches], lengths)
+        # The assembler issues a block's loads together, before any of them can be evicted.
+        entered = [event for event, _, _ in trace.blocks]
+        begun = [entered[bisect(entered, touch.event) - 1] for touch in touches]
+        self.clock = np.repeat([trace.clock[event] for event in begun], lengths)
         self.repeats = np.repeat([trace.repeats[touch.event] for touch in touches], lengths)
         self.duration = sum(trace.repeats[touch.event] for touch in touches)
         self.group = np.concatenate([touch.groups for touch in touches]).astype(np.int64)
         self.sector = np.concatenate([touch.units for touch in touches])
         self.line_share = np.concatenate([touch.shares for touch in touches])
         self.weight = self.repeats * trace.weights[self.group]
+        spans = [np.ptp(self.sector[self.region == n]) + 1 for n in range(len(self.regions))]
+        self.extents = np.minimum(np.array(spans) * profile.sector_bytes, [one.size for one in self.regions])
+        """The bytes between the lowest and the highest touch in each buffer."""
 
     def reuse(self, units: Integers) -> tuple[Floats, NDArray[np.bool_]]:
         """The time since the same group last touched each unit, and whether an earlier group did."""
@@ -69,6 +76,9 @@ class _Touches:
 
     def by_site(self, values: Floats) -> Floats:
         return np.bincount(self.site, self.weight * values, len(self.instructions))
+
+    def by_region(self, values: Floats) -> Floats:
+        return np.bincount(self.region, self.weight * values, len(self.regions))
 
 
 def _evicted(since: Floats, sizes: Floats, duration: float, room: float) -> Floats:
@@ -89,93 +99,94 @@ def cache_traffic(sample: Sample, sharing: Sharing, profile: Profile) -> Traffic
     counts: dict[Instruction, Counts] = defaultdict(dict)
     if not sample.trace.touches:
         return Traffic(counts, {})
-    touches = _Touches(sample, sample.trace.touches)
-    sector, weight = profile.sector_bytes, touches.weight / sharing.groups
-    extents = np.array(
-        [
-            _extent(touches.sector[touches.region == n], region, sector)
-            for n, region in enumerate(touches.regions)
-        ]
-    )
-
-    since, _ = touches.reuse(touches.sector)
-    lines = weight * touches.line_share * profile.line_bytes
-    # Groups on one multiprocessor share a buffer that is small enough to stay there.
-    visits = (
-        np.bincount(touches.region, weight * np.isinf(since) * sector)
-        * sharing.groups
-        / profile.multiprocessors
-    )
-    stays = np.minimum(1, sharing.l1_bytes / 2 / extents) * np.maximum(0, 1 - extents / np.maximum(visits, 1))
-    private = 1 - stays[touches.region]
-    evicted = _evicted(since, lines * private, touches.duration, sharing.l1_bytes / sharing.on_multiprocessor)
-    missed = np.where(touches.is_load, np.where(np.isinf(since), 1, evicted) * private, 1)
-
-    per_burst = max(1, _DRAM_BURST // sector)
-    since, inherited = touches.reuse(touches.sector // per_burst)
-    first, burst = np.isinf(since), per_burst * sector
-    fresh = np.array(
-        [
-            _fresh_share(touches, n, first, inherited, sample, sharing, profile, extents[n], burst)
-            for n in range(len(extents))
-        ]
-    )
-    evicted = _evicted(
-        since, weight * fresh[touches.region] * burst, touches.duration, profile.l2.holds / sharing.on_card
-    )
-    fetched = np.where(first, 1, evicted) * fresh[touches.region] * burst
-
-    # A buffer that is read and then written goes both ways.
-    written = np.zeros(len(since))
-    if stores := [touch for touch in sample.trace.touches if touch.kind != "load"]:
-        stored = _Touches(sample, stores)
-        written[~touches.is_load] = np.isinf(stored.reuse(stored.sector // per_burst)[0]) * burst
+    touches = _Touches(sample, sample.trace.touches, profile)
+    missed = _first_level_misses(touches, sharing, profile)
+    memory = _SecondLevel(touches, sample, sharing, profile)
+    written = memory.written()
     columns = {
         "l2_sectors": missed,
-        "l2_lines": missed * touches.line_share,
-        "dram_read_bytes": fetched * touches.is_load,
-        "dram_write_bytes": np.maximum(written * fresh[touches.region], fetched * ~touches.is_load),
+        "l2_lone_sectors": missed * (touches.line_share == 1),
+        "dram_read_bytes": memory.fetched * touches.is_load,
+        "dram_write_bytes": written,
+        "dram_fill_bytes": written * memory.unfilled(written)[touches.region],
     }
     for name, values in columns.items():
         for instruction, total in zip(touches.instructions, touches.by_site(values), strict=True):
             counts[instruction][name] = float(total)
-    touched = np.minimum(extents, np.bincount(touches.region, touches.weight * first * burst) * fresh)
-    return Traffic(
-        counts, {region.name: float(size) for region, size in zip(touches.regions, touched, strict=True)}
-    )
+    sizes = zip(touches.regions, memory.footprint(), strict=True)
+    return Traffic(counts, {region.name: float(size) for region, size in sizes})
 
 
-def _extent(sectors: Integers, region: Region, sector_bytes: int) -> float:
-    return float(min(region.size, (np.ptp(sectors) + 1) * sector_bytes))
+def _first_level_misses(touches: _Touches, sharing: Sharing, profile: Profile) -> Floats:
+    """The chance that each touch goes on to the second level, as every write does."""
+    since, _ = touches.reuse(touches.sector)
+    # Groups on one multiprocessor share a buffer that is small enough to stay there.
+    visits = touches.by_region(np.isinf(since) * profile.sector_bytes) / profile.multiprocessors
+    fits = np.minimum(1, sharing.l1_bytes / 2 / touches.extents)
+    private = 1 - (fits * np.maximum(0, 1 - touches.extents / np.maximum(visits, 1)))[touches.region]
+    held = touches.weight / sharing.groups * touches.line_share * profile.line_bytes * private
+    room = sharing.l1_bytes / sharing.on_multiprocessor
+    evicted = _evicted(since, held, touches.duration, room)
+    cached = np.array([_UNCACHED.isdisjoint(one.modifiers) for one in touches.instructions])[touches.site]
+    return np.where(touches.is_load & cached, np.where(np.isinf(since), 1, evicted) * private, 1)
 
 
-def _fresh_share(
-    touches: _Touches,
-    region: int,
-    first: NDArray[np.bool_],
-    inherited: NDArray[np.bool_],
-    sample: Sample,
-    sharing: Sharing,
-    profile: Profile,
-    extent: float,
-    burst: int,
-) -> float:
-    """The part of what a group touches in a buffer that no group fetched shortly before it."""
-    own = first & (touches.region == region)
-    each = touches.weight[own].sum() * burst / sharing.groups
-    in_run = np.flatnonzero(own & sample.run[touches.group])
-    if not each or not in_run.size:
-        return 1.0
-    rate = each * np.average(~inherited[in_run], weights=touches.repeats[in_run])
-    # Neighbours beyond the sample share too, if each group keeps to a stretch that the cache can hold.
-    in_run = in_run[np.argsort(touches.group[in_run], kind="stable")]
-    begins, places = starts(touches.group[in_run]), touches.sector[in_run] * profile.sector_bytes
-    lowest, highest = np.minimum.reduceat(places, begins), np.maximum.reduceat(places, begins)
-    advance = max(float(np.median(abs(np.diff(lowest)))) if lowest[1:].size else 0, extent / sharing.groups)
-    beyond = max(0, 1 - profile.l2.holds / (float(np.median(highest - lowest)) + burst))
-    if len(sample.groups) == 1:
-        advance = max(advance, touches.regions[region].size / sharing.groups)
-    return float(min(rate, advance + max(0, rate - advance) * beyond) / each)
+class _SecondLevel:
+    """DRAM moves bursts of several sectors."""
+
+    def __init__(self, touches: _Touches, sample: Sample, sharing: Sharing, profile: Profile) -> None:
+        self._touches = touches
+        self._sample = sample
+        self._sharing = sharing
+        self._profile = profile
+        self._per_burst = max(1, _DRAM_BURST // profile.sector_bytes)
+        self._burst = self._per_burst * profile.sector_bytes
+        since, self._inherited = touches.reuse(touches.sector // self._per_burst)
+        self._first = np.isinf(since)
+        shares = np.array([self._fresh_share(region) for region in range(len(touches.regions))])
+        self._fresh_bytes = shares[touches.region] * self._burst
+        held = touches.weight / sharing.groups * self._fresh_bytes
+        evicted = _evicted(since, held, touches.duration, profile.l2.holds / sharing.on_card)
+        self.fetched = np.where(self._first, 1, evicted) * self._fresh_bytes
+        """The bytes that each touch brings in."""
+
+    def written(self) -> Floats:
+        """A buffer that is read and then written goes both ways."""
+        touches, first = self._touches, np.zeros(len(self._first))
+        if stores := [touch for touch in self._sample.trace.touches if touch.kind != "load"]:
+            stored = _Touches(self._sample, stores, self._profile)
+            first[~touches.is_load] = np.isinf(stored.reuse(stored.sector // self._per_burst)[0])
+        return np.maximum(first * self._fresh_bytes, self.fetched * ~touches.is_load)
+
+    def unfilled(self, written: Floats) -> Floats:
+        """For each buffer, the part of the bytes written back that no store gave and no load fetched."""
+        touches, totals = self._touches, self._sample.trace.totals()
+        sites = [totals[instruction] for instruction in touches.instructions]
+        each = [counts["store_bytes"] / (counts["store_sectors"] or 1) for counts in sites]
+        given = touches.by_region(np.array(each)[touches.site])
+        unread = touches.by_region(touches.is_load) == 0
+        return unread * np.maximum(0, 1 - given / np.maximum(touches.by_region(written), 1))
+
+    def footprint(self) -> Floats:
+        return np.minimum(self._touches.extents, self._touches.by_region(self._first * self._fresh_bytes))
+
+    def _fresh_share(self, region: int) -> float:
+        """The part of what a group touches in a buffer that no group fetched shortly before it."""
+        touches, groups = self._touches, self._sharing.groups
+        own = self._first & (touches.region == region)
+        each = touches.weight[own].sum() * self._burst / groups
+        in_run = np.flatnonzero(own & self._sample.run[touches.group])
+        if not each or not in_run.size:
+            return 1.0
+        rate = each * np.average(~self._inherited[in_run], weights=touches.repeats[in_run])
+        # Neighbours beyond the sample share too, if each group keeps to a stretch that the cache can hold.
+        in_run = in_run[np.argsort(touches.group[in_run], kind="stable")]
+        begins, places = starts(touches.group[in_run]), touches.sector[in_run] * self._profile.sector_bytes
+        lowest, highest = np.minimum.reduceat(places, begins), np.maximum.reduceat(places, begins)
+        extent = touches.extents[region] if len(self._sample.groups) > 1 else touches.regions[region].size
+        advance = max(float(np.median(abs(np.diff(lowest)))) if lowest[1:].size else 0, extent / groups)
+        beyond = max(0, 1 - self._profile.l2.holds / (float(np.median(highest - lowest)) + self._burst))
+        return min(float(rate), advance + max(0, rate - advance) * beyond) / each
 
 
 def contention(sample: Sample) -> dict[Instruction, float]:

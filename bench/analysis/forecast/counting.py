@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Hashable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -60,6 +61,7 @@ class Counting:
             len(self.device.filled),
             sum(self.device.filled),
             plan.benchmark.cache == "cold",
+            plan.code.is_cuda,
             sources,
         )
 
@@ -88,10 +90,12 @@ class Counting:
         asked = _MOST_REGISTERS.search(" ".join(self.plan.code.options))
         usage = assemble(module.text, name, target, int(asked[1]) if asked else None)
         room = occupancy(launch, usage, profile)
-        if room.groups or room.limit != "registers":
-            return usage
-        # The driver's own compiler may need fewer than ours, so this is no reason to refuse.
-        return assemble(module.text, name, target, profile.limits.registers // launch.width // 8 * 8)
+        if not room.groups and room.limit == "registers":
+            # The driver's own compiler may need fewer than ours, so this is no reason to refuse.
+            usage = assemble(module.text, name, target, profile.limits.registers // launch.width // 8 * 8)
+        # The driver leaves an array with a varying index on the stack, where this assembler may not.
+        arrays = sum(one.size for one in launch.kernel.variables.values() if one.space == "local")
+        return replace(usage, stack_bytes=max(usage.stack_bytes, arrays))
 
     def _identity(self, launch: Launch) -> Hashable:
         """Equal for launches that are sure to do the same. Buffers that don't steer may have been swapped."""

@@ -1,15 +1,17 @@
 """What NVIDIA's assembler makes of each PTX instruction: how many machine instructions, and on which unit."""
 
 from collections import Counter
+from collections.abc import Iterator
 from functools import cache
 
-from bench.analysis.ptx.flow import Block, Flow
-from bench.analysis.ptx.syntax import BARRIERS, LOADS, STORES, Instruction
+from bench.analysis.ptx.flow import Block, Flow, Loop
+from bench.analysis.ptx.syntax import BARRIERS, LOADS, STORES, Instruction, Operand
 
 Demand = dict[str, float]
 """Machine instructions: all of them under `instructions`, and those of each slower unit under its name."""
 
 _FREE = ("mov", "cvta")
+_POSITIONS = ("%tid", "%ctaid")
 _SPECIAL = ("sin", "cos", "ex2", "lg2", "tanh", "rsqrt", "rcp", "sqrt")
 _QUARTER_RATE = ("popc", "clz", "brev", "bfind")
 _ACROSS_LANES = ("shfl", "redux", "match")
@@ -30,7 +32,36 @@ def demands(flow: Flow) -> dict[Instruction, Demand]:
                     found[instruction] = _demand(first) if "wide" in first.modifiers else found[instruction]
                     found[first] = found[first] if uses[first.writes[0]] else {}
                     break
+    for instruction in _repeated_divisions(flow):
+        found[instruction] = _with_known_reciprocal(instruction)
     return found
+
+
+def _repeated_divisions(flow: Flow) -> Iterator[Instruction]:
+    """Those whose divisor's reciprocal is at hand: a number's, an earlier one's, or from before a loop."""
+    seen: set[Operand] = set()
+
+    def visit(nodes: list[Block | Loop], varying: set[str] | None) -> Iterator[Instruction]:
+        for node in nodes:
+            if isinstance(node, Loop):
+                yield from visit(node.body, {name for one in node.instructions for name in one.writes})
+                continue
+            for instruction in node.instructions:
+                seen.difference_update(instruction.writes)
+                if instruction.opcode in ("div", "rem") and not instruction.types[0].endswith("64"):
+                    divisor = instruction.operands[2]
+                    hoisted = varying is not None and divisor not in varying
+                    if divisor in seen or hoisted or not isinstance(divisor, str):
+                        yield instruction
+                    seen.add(divisor)
+
+    return visit(flow.order, None)
+
+
+def _with_known_reciprocal(division: Instruction) -> Demand:
+    if "f" not in division.types[0]:
+        return {"divisions": 1, "instructions": 9, "integer": 6, "multiplies": 3}
+    return {"divisions": 1, "instructions": 7 if "rn" in division.modifiers else 1}
 
 
 def _fuses(producer: Instruction, total: Instruction) -> bool:
@@ -43,6 +74,8 @@ def _demand(instruction: Instruction) -> Demand:
     opcode, modifiers, types = instruction.opcode, instruction.modifiers, instruction.types
     kind = types[-1] if types else ""
     floating, wide = "f" in kind, kind.endswith("64")
+    if opcode == "mov" and str(instruction.operands[1]).startswith(_POSITIONS):
+        return {"instructions": 1}
     if opcode in _FREE or instruction.space == "param" or (opcode in ("neg", "abs") and floating):
         return {}
     if opcode in ("bra", "ret", "exit"):
@@ -51,8 +84,6 @@ def _demand(instruction: Instruction) -> Demand:
         return {} if "warp" in modifiers else {"instructions": 1, "barriers": 1}
     if opcode in _ACROSS_LANES:
         return {"instructions": 1, "shuffles": 1}
-    if opcode == "tex":
-        return {"instructions": 1, "texture_requests": 1}
     if opcode in (*LOADS, *STORES, "cp"):
         return {"instructions": 1}
     if opcode == "cvt":
@@ -79,7 +110,7 @@ def _conversion(target: str, source: str) -> Demand:
         return {"instructions": 0.5, "integer": 0.5} if target[1:] > source[1:] else {}
     if "f16" in target + source or (target == "f32" and source in ("s32", "u32")):
         return {"instructions": 1, "integer": 1}
-    return {"instructions": 1, "conversions": 1}
+    return {"instructions": 1, "conversions": 1, "fp64_conversions": "f64" in (target, source)}
 
 
 def _expanded(opcode: str, modifiers: tuple[str, ...], *, floating: bool, wide: bool) -> Demand:
@@ -94,9 +125,9 @@ def _expanded(opcode: str, modifiers: tuple[str, ...], *, floating: bool, wide: 
             "special": 3,
         }
     if wide and "approx" not in modifiers:
-        return division | {"instructions": 17, "fp64": 8, "special": 1}
+        return division | {"instructions": 17, "fp64": 8, "special": 1, "branches": 1}
     if "rn" in modifiers:
-        return division | {"instructions": 10, "fp32": 5, "special": 1}
+        return division | {"instructions": 10, "fp32": 5, "special": 1, "branches": 1}
     scaled = 0 if "ftz" in modifiers else 1 if opcode in ("sin", "cos") else 3
     return division | {
         "instructions": 1 + scaled + (opcode == "div") + ("full" in modifiers) * 2,

@@ -8,13 +8,18 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from bench.analysis.forecast.costs import along
 from bench.analysis.forecast.instructions import Demand
+from bench.analysis.forecast.trace import Counts
+from bench.analysis.profile import Profile
 from bench.analysis.ptx.flow import Block
 from bench.analysis.ptx.syntax import BARRIERS, LOADS, STORES, Instruction
 
 Waits = dict[Instruction, float]
 
 _BRANCH_CYCLES = 12
+_SPECIAL_CYCLES = 18
+_FP64_CYCLES = 8
 _ISSUE_CYCLES = 1.5
 _PASSES_FOLLOWED = 8
 """A loop has settled by then."""
@@ -27,6 +32,38 @@ class _Event(NamedTuple):
 
 
 _START = _Event(0.0, None, None)
+
+
+def latency(demand: Demand, counts: Counts, warps: int, profile: Profile, *, cold: bool) -> float:
+    """The cycles until an instruction's result can be used. `cold` data is not in the second-level cache."""
+    cycles = profile.latency
+    if requests := counts.get("load_requests"):
+        # A warp waits for its slowest sector.
+        missed = min(1, counts["l2_load_sectors"] / requests)
+        fetched = counts["dram_read_bytes"] / profile.sector_bytes / counts["load_sectors"]
+        own = cycles.l1 + 2 * counts.get("l1_cycles", 0) / requests
+        return own + missed * (cycles.l2 - cycles.l1) + cold * min(1, 2 * fetched) * (cycles.dram - cycles.l2)
+    if counts.get("atomic_requests"):
+        return cycles.l2
+    if requests := counts.get("shared_atomic_requests"):
+        return cycles.shared + counts["shared_atomic_cycles"] / requests
+    if requests := counts.get("shared_requests"):
+        return cycles.shared + 2 * (counts["shared_wavefronts"] / requests - 1)
+    if requests := counts.get("constant_requests"):
+        return cycles.l1 + counts["constant_cycles"] / requests
+    if requests := counts.get("stack_requests"):
+        missed = min(1, counts.get("stack_missed_sectors", 0) / requests / 4)
+        return cycles.l1 + missed * (cycles.l2 - cycles.l1)
+    if "barriers" in demand:
+        return along(cycles.barrier, warps)
+    if "shuffles" in demand or counts.get("merged"):
+        return cycles.shared
+    slow = demand.get("special", 0) + demand.get("conversions", 0)
+    return (
+        cycles.alu * demand.get("instructions", 0) * (0.7 if slow else 1)
+        + _SPECIAL_CYCLES * slow
+        + (_FP64_CYCLES - cycles.alu) * demand.get("fp64", 0)
+    )
 
 
 def block_waits(
@@ -50,8 +87,9 @@ def block_waits(
             )
             done = _Event(begin.time + latencies[instruction], instruction, begin)
             ready.update(dict.fromkeys(instruction.writes, done))
-            if instruction.opcode in BARRIERS:
-                start = last = done
+            # An exact division or root branches to its rare cases, and nothing moves across that.
+            if instruction.opcode in BARRIERS or (instruction.writes and "branches" in demands[instruction]):
+                start = last = max(last, done, key=_time)
             elif instruction.opcode in STORES:
                 ready[instruction.space] = begin
             if demands[instruction]:

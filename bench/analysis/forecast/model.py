@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
-from bench.analysis.forecast.counters import CaseCounts, LaunchCounts, along
+from bench.analysis.forecast.costs import along
+from bench.analysis.forecast.counters import CaseCounts, LaunchCounts
 from bench.analysis.profile import Profile
 from bench.analysis.ptx.syntax import Place
 
@@ -22,15 +23,18 @@ _WAITS = ("arithmetic", "global", "shared", "constant", "stack", "barriers", "at
 class Fit:
     """What no microbenchmark measures. `python -m evaluation.forecast_fit` chose these, for all cards."""
 
-    overlap: float = 3.0
+    overlap: float = 2.31
     """Units' times add up as a norm with this exponent: 1 would be no overlap, and infinity a perfect one."""
-    issue: float = 1.0
-    waits: float = 1.0
+    issue: float = 0.87
+    waits: float = 1.15
     l1: float = 1.0
-    l2: float = 1.0
-    fill: float = 1.0
-    """The reads that it takes to write a part of a sector."""
-    floor: float = 1.0
+    l2: float = 0.986
+    dram: float = 0.929
+    """Factors on these units' times."""
+    partial: float = 1.35
+    """A factor on what it costs more to write only parts of a line."""
+    turnover: float = 359.0
+    """The cycles that a work-group keeps its place beyond its own instructions."""
 
 
 FIT = Fit()
@@ -49,8 +53,6 @@ class Estimate:
     seconds: float
     charges: list[Charge]
     """They add up to `seconds`: each has the part of the time that it is responsible for."""
-    work: list[Charge]
-    """Each one's own time, had it the card to itself."""
     crowding: float
     """How much longer the launches take than they would with every multiprocessor full of warps."""
 
@@ -72,7 +74,7 @@ def estimate(case: CaseCounts, profile: Profile, fit: Fit = FIT) -> Estimate:
     for launch, _ in case.launches:
         footprint |= {name: max(size, footprint.get(name, 0)) for name, size in launch.footprint.items()}
     cold = 1.0 if case.cold else _missing_share(sum(footprint.values()), profile)
-    charges, work, at_best = [], [], 0.0
+    charges, at_best = [], 0.0
     for launch, times in case.launches:
         own = [
             charge._replace(seconds=charge.seconds * times) for charge in _work(launch, cold, profile, fit)
@@ -81,16 +83,16 @@ def estimate(case: CaseCounts, profile: Profile, fit: Fit = FIT) -> Estimate:
         spent = _spent(units, launch, times, profile, fit)
         charges += [one._replace(seconds=one.seconds * spent[one.unit] / units[one.unit]) for one in own]
         charges.append(Charge(DISPATCHING, DISPATCHING, None, spent[DISPATCHING]))
-        work += own
         at_best += sum(_overlapped(units, fit).values())
     busy = sum(charge.seconds for charge in charges)
     commands = case.fills + sum(times for _, times in case.launches)
+    floor = (case.is_cuda and profile.launch.cuda_floor) or profile.launch.floor
     fixed = [
-        Charge(LAUNCHING, LAUNCHING, None, commands * profile.launch.floor * fit.floor),
+        Charge(LAUNCHING, LAUNCHING, None, commands * floor),
         Charge("memory bandwidth", "global", None, case.filled_bytes / profile.dram.write),
     ]
     seconds = busy + sum(charge.seconds for charge in fixed)
-    return Estimate(seconds, charges + fixed, work + fixed, busy / at_best if at_best else 1.0)
+    return Estimate(seconds, charges + fixed, busy / at_best if at_best else 1.0)
 
 
 def _missing_share(footprint: float, profile: Profile) -> float:
@@ -106,6 +108,7 @@ def _work(launch: LaunchCounts, cold: float, profile: Profile, fit: Fit) -> Iter
     cycle = 1 / (profile.clock * profile.multiprocessors)
     cost, l2, dram, sector = profile.cost, profile.l2, profile.dram, profile.sector_bytes
     read, write = fit.l2 * sector / l2.read, fit.l2 * sector / l2.write
+    lone, partial = 1 / l2.scattered_read - sector / l2.read, 1 / l2.scattered_write - sector / l2.write
     waiting = fit.waits * cycle * launch.warps / profile.limits.warps
     prices = [
         ("instructions", "instruction issue", "arithmetic", fit.issue * cycle * cost.fp32),
@@ -120,17 +123,17 @@ def _work(launch: LaunchCounts, cold: float, profile: Profile, fit: Fit) -> Iter
         ("shared_atomic_cycles", "L1 and shared memory", "atomics", fit.l1 * cycle),
         ("l1_cycles", "L1 and shared memory", "global", fit.l1 * cycle),
         ("stack_lines", "L1 and shared memory", "stack", fit.l1 * cycle),
-        ("texture_requests", "texture sampling", "global", cycle * cost.texture),
+        ("load_texel_words", "texture sampling", "global", cycle * cost.texture),
         ("constant_cycles", "constant memory", "constant", cycle),
         ("l2_load_sectors", "L2 bandwidth", "global", read),
-        ("l2_load_lines", "L2 bandwidth", "global", max(0, 1 / l2.scattered_read - read) * 0.5),
+        ("l2_load_lone_sectors", "L2 bandwidth", "global", fit.l2 * lone),
         ("l2_store_sectors", "L2 bandwidth", "global", write),
-        ("l2_store_lines", "L2 bandwidth", "global", max(0, 1 / l2.scattered_write - write) * 0.5),
+        ("l2_partial_lines", "L2 bandwidth", "global", fit.partial * partial),
         ("stack_store_sectors", "L2 bandwidth", "stack", write),
         ("stack_missed_sectors", "L2 bandwidth", "stack", read),
-        ("dram_read_bytes", "memory bandwidth", "global", cold / dram.read),
-        ("dram_write_bytes", "memory bandwidth", "global", cold / dram.write),
-        ("dram_fill_bytes", "memory bandwidth", "global", fit.fill * cold / dram.read),
+        ("dram_read_bytes", "memory bandwidth", "global", fit.dram * cold / dram.read),
+        ("dram_write_bytes", "memory bandwidth", "global", fit.dram * cold / dram.write),
+        ("dram_fill_bytes", "memory bandwidth", "global", fit.dram * cold / dram.read),
         ("atomic_seconds", "atomic operations", "atomics", 1.0),
         *((f"wait_{subject}", WAITING, subject, waiting * (1 - cold)) for subject in _WAITS),
         *((f"cold_wait_{subject}", WAITING, subject, waiting * cold) for subject in _WAITS),
@@ -161,6 +164,7 @@ def _spent(
     one_group = (
         units.get(WAITING, 0) * profile.multiprocessors * profile.limits.warps / launch.warps / launch.groups
     )
+    turnover = (fit.turnover + launch.warps * profile.launch.warp) * times / profile.clock
     start = max(profile.launch.group, launch.warps * profile.launch.warp) * times / profile.clock
     spent: dict[str, float] = defaultdict(float)
     for groups, waves in ((resident, own // resident), (own % resident, 1)):
@@ -169,10 +173,12 @@ def _spent(
                 unit: seconds * groups / own * (1 if unit in _WHOLE_CARD else excess)
                 for unit, seconds in units.items()
             }
-            wave |= {WAITING: one_group, DISPATCHING: start * groups}
-            for unit, seconds in _overlapped(wave, fit).items():
+            working = _overlapped(wave | {WAITING: one_group + turnover}, fit)
+            # Groups start one by one while others work, so that costs only where it is the slower.
+            working[DISPATCHING] = max(0, start * groups - sum(working.values()))
+            for unit, seconds in working.items():
                 spent[unit] += seconds * waves
     # However the others are spread, the launch lasts as long as its slowest group.
-    total, slowest = sum(spent.values()), one_group * (launch.slowest - 1)
+    total, slowest = sum(spent.values()), one_group * max(0, launch.slowest - 1)
     spent[WAITING] += (total**fit.overlap + slowest**fit.overlap) ** (1 / fit.overlap) - total
     return spent

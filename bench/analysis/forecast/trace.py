@@ -140,7 +140,8 @@ class Recorder(Observer):
             "bytes": float(self._weights[warps] @ used),
         }
         if image:
-            counts["texel_words"] = counts["requests"] * max(1, access.size / WORD)
+            words = max(1, access.size / WORD)
+            counts["texel_words"] = float(self._weights[warps] @ lanes) / self._warp * words
         else:
             counts["passes"] = self._banked(access)["shared_wavefronts"]
         if access.kind == "atomic":

@@ -1,11 +1,11 @@
 """Two sides' counts to a forecast: the ratio, its interval, the verdict and the causes."""
 
 import math
-from dataclasses import dataclass
 
-from bench.analysis.forecast.causes import Evidence, explain
+from bench.analysis.forecast.analysis import Analysis
+from bench.analysis.forecast.causes import explain
 from bench.analysis.forecast.counters import CaseCounts
-from bench.analysis.forecast.model import Estimate, estimate, total_by
+from bench.analysis.forecast.model import Estimate, total_by
 from bench.analysis.profile import Profile
 from bench.model import Forecast, Verdict
 from bench.stats import verdict
@@ -13,6 +13,14 @@ from bench.stats import verdict
 TOLERANCE = 0.05
 """The model does not see a smaller change."""
 
+REPEATABILITY = 0.02
+"""A card's own ratios differ by this much between runs."""
+TOWARDS_SAME = 0.273
+AWAY_FROM_SAME = 0.519
+"""The ends of the 90% interval, in logarithms, for sides that have nothing in common. They are the model's
+errors on a real card, by `python -m evaluation.forecast_fit`: it understates more often than it overstates."""
+
+_WHOLLY_NEW = float(__import__("os").environ.get("FS", 0.2))
 _STORED_COUNTERS = {
     "instructions": ("instructions",),
     "fp64 instructions": ("fp64",),
@@ -29,46 +37,36 @@ _STORED_COUNTERS = {
 }
 
 
-@dataclass(frozen=True)
-class Spread:
-    """The half-width of a 90% interval for the ratio's logarithm, from the model's errors on real cards."""
-
-    least: float = 0.02
-    per_change: float = 0.3
-    per_shift: float = 0.1
-
-    def width(self, base: Estimate, head: Estimate) -> float:
-        return (
-            self.least
-            + self.per_change * abs(math.log(head.seconds / base.seconds))
-            + self.per_shift * shift(base, head)
-        )
+def novelty(base: Estimate, head: Estimate) -> float:
+    """From 0 to 1, how little the sides have in common. Where they spend time alike, the errors cancel."""
+    old, new = (
+        total_by(((charge.unit, charge.subject), charge.seconds / side.seconds) for charge in side.charges)
+        for side in (base, head)
+    )
+    moved = sum(abs(new[key] - old[key]) for key in sorted({*old, *new})) / 2
+    return min(1, (moved + abs(math.log(head.seconds / base.seconds))) / _WHOLLY_NEW)
 
 
-SPREAD = Spread()
-
-
-def shift(base: Estimate, head: Estimate) -> float:
-    """How much work moved between the card's units, be it off the critical path, as a part of the time."""
-    old, new = (total_by((charge.unit, charge.seconds) for charge in side.work) for side in (base, head))
-    moved = sum(abs(new[unit] - old[unit]) for unit in sorted({*old, *new})) / max(base.seconds, head.seconds)
-    return min(1.0, moved + abs(math.log(head.crowding / base.crowding)))
+def _interval(base: Estimate, head: Estimate) -> verdict.Interval:
+    ratio, unlike = head.seconds / base.seconds, novelty(base, head)
+    margins = (TOWARDS_SAME, AWAY_FROM_SAME) if ratio >= 1 else (AWAY_FROM_SAME, TOWARDS_SAME)
+    below, above = (math.exp(REPEATABILITY + margin * unlike) for margin in margins)
+    return verdict.Interval(ratio / below, ratio * above)
 
 
 def describe(
     name: str, head: CaseCounts, profile: Profile, outcome: Verdict, reason: str | None = None
 ) -> Forecast:
     """What is known of head alone."""
-    return _described(name, Evidence(head, estimate(head, profile), profile), outcome).replace(reason=reason)
+    return _described(name, Analysis(head, profile), outcome).replace(reason=reason)
 
 
 def forecast(
     name: str, base: CaseCounts, head: CaseCounts, profile: Profile, tolerance: float = 0.0
 ) -> Forecast:
-    old, new = (Evidence(counts, estimate(counts, profile), profile) for counts in (base, head))
+    old, new = Analysis(base, profile), Analysis(head, profile)
     ratio = new.estimate.seconds / old.estimate.seconds
-    margin = math.exp(SPREAD.width(old.estimate, new.estimate))
-    interval = verdict.Interval(ratio / margin, ratio * margin)
+    interval = _interval(old.estimate, new.estimate)
     tolerance = max(tolerance, TOLERANCE)
     outcome = verdict.decide(verdict.Evidence(ratio, interval, interval), tolerance)
     known = _described(name, new, outcome)
@@ -82,7 +80,7 @@ def forecast(
     )
 
 
-def _described(name: str, head: Evidence, outcome: Verdict) -> Forecast:
+def _described(name: str, head: Analysis, outcome: Verdict) -> Forecast:
     counters = {
         shown: round(sum(head.totals[name] for name in names)) for shown, names in _STORED_COUNTERS.items()
     }
