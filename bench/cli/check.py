@@ -5,16 +5,14 @@ from typing import Any
 
 import click
 
-from bench.cli.jobs import measuring
+from bench.cli.jobs import case_options, measuring
 from bench.cli.measure import checkout_of
 from bench.cli.output import finish, output_options, take_files
 from bench.errors import InputError, UnavailableError
 
 
 @click.command()
-@click.argument("suite", default="kernelwatch.yml")
-@click.option("--filter", metavar="REGEX", help="Only the cases whose names match.")
-@click.option("--shard", metavar="I/N", help="Only the I-th of N even parts of the suite.")
+@case_options
 @click.option("--base", metavar="GIT_REF", help="Findings that this commit has too are shown, but pass.")
 @click.option(
     "--gpu", default="h100", show_default=True, metavar="NAME", help="The profile that `device` describes."

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from bench.cli.jobs import job_options, measuring
+from bench.cli.jobs import case_options, measuring, tolerance_option
 from bench.cli.measure import checkout_of
 from bench.cli.output import finish, forecast_gate_option, output_options, rules_option, take_files, take_gate
 
@@ -14,7 +14,8 @@ from bench.cli.output import finish, forecast_gate_option, output_options, rules
 @click.option(
     "--gpu", default="h100", show_default=True, metavar="NAME", help="A built-in profile, or a file."
 )
-@job_options
+@case_options
+@tolerance_option
 @forecast_gate_option
 @rules_option
 @output_options

@@ -21,11 +21,17 @@ def percent(_context: click.Context, _option: click.Parameter, text: str | None)
         raise click.BadParameter(f"'{text}' is not a percentage over 0, such as 2%") from None
 
 
-job_options = all_of(
+case_options = all_of(
     click.argument("suite", default="kernelwatch.yml"),
     click.option("--filter", metavar="REGEX", help="Only the cases whose names match."),
-    click.option("--device", metavar="SELECTOR", help="cpu, gpu, all, opencl:1, or part of a name."),
     click.option("--shard", metavar="I/N", help="Only the I-th of N even parts of the suite."),
+)
+tolerance_option = click.option(
+    "--tolerance", metavar="PERCENT", callback=percent, help="For benchmarks that set none."
+)
+job_options = all_of(
+    case_options,
+    click.option("--device", metavar="SELECTOR", help="cpu, gpu, all, opencl:1, or part of a name."),
     click.option("--testbed", "label", default="", metavar="LABEL", help="Your name for this machine."),
     click.option(
         "--budget",
@@ -33,7 +39,7 @@ job_options = all_of(
         metavar="SECONDS",
         help="Sampling time for each case.",
     ),
-    click.option("--tolerance", metavar="PERCENT", callback=percent, help="For benchmarks that set none."),
+    tolerance_option,
 )
 """The options that `measuring` takes."""
 

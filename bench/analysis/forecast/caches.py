@@ -36,6 +36,8 @@ class Traffic:
     counts: dict[Instruction, Counts]
     footprint: dict[str, float]
     """The bytes touched in each buffer."""
+    written: dict[str, float]
+    """The bytes stored in each, however often in the same place."""
 
 
 class _Touches:
@@ -80,6 +82,9 @@ class _Touches:
     def by_region(self, values: Floats) -> Floats:
         return np.bincount(self.region, self.weight * values, len(self.regions))
 
+    def named(self, by_region: Floats) -> dict[str, float]:
+        return {region.name: float(value) for region, value in zip(self.regions, by_region, strict=True)}
+
 
 def _evicted(since: Floats, sizes: Floats, duration: float, room: float) -> Floats:
     """The chance that each reuse misses. `sizes` is what each touch takes of the cache, for a mean group.
@@ -98,23 +103,39 @@ def _evicted(since: Floats, sizes: Floats, duration: float, room: float) -> Floa
 def cache_traffic(sample: Sample, sharing: Sharing, profile: Profile) -> Traffic:
     counts: dict[Instruction, Counts] = defaultdict(dict)
     if not sample.trace.touches:
-        return Traffic(counts, {})
+        return Traffic(counts, {}, {})
     touches = _Touches(sample, sample.trace.touches, profile)
     missed = _first_level_misses(touches, sharing, profile)
     memory = _SecondLevel(touches, sample, sharing, profile)
-    written = memory.written()
+    written, stored = memory.written(), _stored(touches, sample)
     columns = {
         "l2_sectors": missed,
         "l2_lone_sectors": missed * (touches.line_share == 1),
         "dram_read_bytes": memory.fetched * touches.is_load,
         "dram_write_bytes": written,
-        "dram_fill_bytes": written * memory.unfilled(written)[touches.region],
+        "dram_fill_bytes": written * _unfilled(touches, written, stored)[touches.region],
     }
     for name, values in columns.items():
         for instruction, total in zip(touches.instructions, touches.by_site(values), strict=True):
             counts[instruction][name] = float(total)
-    sizes = zip(touches.regions, memory.footprint(), strict=True)
-    return Traffic(counts, {region.name: float(size) for region, size in sizes})
+    return Traffic(counts, touches.named(memory.footprint()), touches.named(stored))
+
+
+def _stored(touches: _Touches, sample: Sample) -> Floats:
+    totals = sample.trace.totals()
+    sites = [totals[instruction] for instruction in touches.instructions]
+    each = [
+        (counts["store_bytes"] + counts["atomic_bytes"])
+        / (counts["store_sectors"] + counts["atomic_sectors"] or 1)
+        for counts in sites
+    ]
+    return touches.by_region(np.array(each)[touches.site])
+
+
+def _unfilled(touches: _Touches, written: Floats, stored: Floats) -> Floats:
+    """For each buffer, the part of the bytes written back that no store gave and no load fetched."""
+    unread = touches.by_region(touches.is_load) == 0
+    return unread * np.maximum(0, 1 - stored / np.maximum(touches.by_region(written), 1))
 
 
 def _first_level_misses(touches: _Touches, sharing: Sharing, profile: Profile) -> Floats:
@@ -157,15 +178,6 @@ class _SecondLevel:
             stored = _Touches(self._sample, stores, self._profile)
             first[~touches.is_load] = np.isinf(stored.reuse(stored.sector // self._per_burst)[0])
         return np.maximum(first * self._fresh_bytes, self.fetched * ~touches.is_load)
-
-    def unfilled(self, written: Floats) -> Floats:
-        """For each buffer, the part of the bytes written back that no store gave and no load fetched."""
-        touches, totals = self._touches, self._sample.trace.totals()
-        sites = [totals[instruction] for instruction in touches.instructions]
-        each = [counts["store_bytes"] / (counts["store_sectors"] or 1) for counts in sites]
-        given = touches.by_region(np.array(each)[touches.site])
-        unread = touches.by_region(touches.is_load) == 0
-        return unread * np.maximum(0, 1 - given / np.maximum(touches.by_region(written), 1))
 
     def footprint(self) -> Floats:
         return np.minimum(self._touches.extents, self._touches.by_region(self._first * self._fresh_bytes))

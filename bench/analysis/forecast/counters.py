@@ -36,6 +36,7 @@ class LaunchCounts:
     slowest: float
     """The longest work-group's waits over the mean."""
     footprint: dict[str, float]
+    written: dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,7 @@ def count_launch(
         lines,
         slowest,
         traffic.footprint,
+        traffic.written,
     )
 
 

@@ -1,33 +1,32 @@
 """One side of a case through the emulator, launch by launch."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import replace
-from functools import cache
+from functools import cached_property
 from pathlib import Path
 
 from bench.analysis.compilers.assembler import Usage, assemble, read_usage
-from bench.analysis.device import EmulatedDevice
+from bench.analysis.device import EmulatedDevice, cpu_device
 from bench.analysis.emulator.batch import Launch
 from bench.analysis.emulator.execution import Budget
-from bench.analysis.emulator.memory import Region
 from bench.analysis.forecast.counters import CaseCounts, LaunchCounts, count_launch
+from bench.analysis.forecast.model import total_by
 from bench.analysis.forecast.occupancy import occupancy
 from bench.analysis.forecast.sampling import SAMPLE_STEPS, take_sample
 from bench.analysis.profile import Profile
-from bench.analysis.ptx.flow import flow_of
 from bench.analysis.ptx.parser import Module
-from bench.analysis.ptx.syntax import CannotEmulate
-from bench.backends.kernel.device import Device
+from bench.analysis.ptx.syntax import CannotEmulate, Kernel
 from bench.backends.kernel.plan import Plan
 from bench.backends.kernel.trial import Trial
+from bench.model import Resources
 from bench.suite.cases import Case, Side
 
 BUDGET_STEPS = 4e6
 """The work that all samples of one side may take together: about 20 s."""
 
+_THINNING = 1 + 1 / 16
 _MOST_REGISTERS = re.compile(r"maxrregcount[= ](\d+)")
 _PROXY_ARCHITECTURE = "sm_80"
 """Whose assembler counts the registers for a card of another maker."""
@@ -35,20 +34,40 @@ _PROXY_ARCHITECTURE = "sm_80"
 
 class Counting:
     def __init__(self, case: Case, side: Side, profile: Profile, scratch: Path) -> None:
-        self._profile = profile
-        self.device = EmulatedDevice(profile, side.code, scratch, self._inspect, lambda: _cpu(scratch))
+        self.device = EmulatedDevice(profile, side.code, scratch, self._inspect, lambda: cpu_device(scratch))
         self.plan = Plan(case, side, self.device, scratch)
+        self.last_launch: Launch | None = None
+        self.resources: Resources | None = None
+        """The last launch's. They are known even where it can't be emulated."""
+        self._profile = profile
         self._budget = Budget(BUDGET_STEPS)
-        self._launches: dict[Hashable, LaunchCounts] = {}
-        self._times: Counter[Hashable] = Counter()
+        self._launches: list[LaunchCounts] = []
+        self._times: Counter[int] = Counter()
+        self._known: dict[Hashable, int] = {}
+        """The place in `_launches` of what stands for each launch."""
+        self._variety: Counter[Kernel] = Counter()
+        self._latest: dict[Kernel, tuple[int, int]] = {}
+        """For each kernel's last sampled launch, its place and the variety then."""
+
+    @cached_property
+    def trial(self) -> Trial:
+        return Trial(self.plan)
+
+    def written(self) -> dict[str, float]:
+        """The bytes that the counted launches store in each buffer."""
+        launches = enumerate(self._launches)
+        return total_by(
+            (name, size * self._times[n]) for n, one in launches for name, size in one.written.items()
+        )
 
     def count(self) -> CaseCounts:
         plan = self.plan
         if any(step.upload or step.download for _, step in plan.benchmark.walk(())):
             raise CannotEmulate("transfers between host and device are not forecast")
-        self.trial = Trial(plan)
         self.trial.run_once()
-        launches = [(counts, self._times[key]) for key, counts in self._launches.items()]
+        if not self._launches:
+            raise CannotEmulate("it launches no kernel")
+        launches = [(counts, self._times[place]) for place, counts in enumerate(self._launches)]
         root = plan.side.code.root or plan.side.code.folder
         files = {place.file for counts, _ in launches for place in counts.lines if place}
         sources = {
@@ -66,13 +85,20 @@ class Counting:
         )
 
     def _inspect(self, launch: Launch, module: Module) -> None:
-        key = self._identity(launch)
-        self._times[key] += 1
-        if key in self._launches:
-            return
-        profile = self._profile
-        usage = self._usage(launch, module)
+        self.last_launch, kernel = launch, launch.kernel
+        if (key := self.device.identity(launch)) not in self._known:
+            self._variety[kernel] += 1
+            # Of hundreds of launches that differ, each that is sampled stands for a sixteenth more.
+            if self._variety[kernel] >= self._latest.get(kernel, (0, 0))[1] * _THINNING:
+                self._latest[kernel] = len(self._launches), self._variety[kernel]
+                self._launches.append(self._sample(launch, module))
+            self._known[key] = self._latest[kernel][0]
+        self._times[self._known[key]] += 1
+
+    def _sample(self, launch: Launch, module: Module) -> LaunchCounts:
+        profile, usage = self._profile, self._usage(launch, module)
         room = occupancy(launch, usage, profile)
+        self.resources = room.resources
         if not room.groups:
             raise CannotEmulate(
                 f"the launch would fail: a work-group needs more {room.limit} than the card has"
@@ -80,7 +106,7 @@ class Counting:
         # The more different launches a case has, the less each one's error matters.
         steps = SAMPLE_STEPS / (1 + len(self._launches))
         sample = take_sample(launch, profile, room.groups * profile.multiprocessors, self._budget, steps)
-        self._launches[key] = count_launch(launch, sample, usage, room, profile)
+        return count_launch(launch, sample, usage, room, profile)
 
     def _usage(self, launch: Launch, module: Module) -> Usage:
         name, profile = launch.kernel.name, self._profile
@@ -96,32 +122,3 @@ class Counting:
         # The driver leaves an array with a varying index on the stack, where this assembler may not.
         arrays = sum(one.size for one in launch.kernel.variables.values() if one.space == "local")
         return replace(usage, stack_bytes=max(usage.stack_bytes, arrays))
-
-    def _identity(self, launch: Launch) -> Hashable:
-        """Equal for launches that are sure to do the same. Buffers that don't steer may have been swapped."""
-        flow = flow_of(launch.kernel)
-        read = {name for instruction in flow.steering for name in instruction.reads}
-        arguments: list[Hashable] = []
-        for parameter, argument in zip(launch.kernel.parameters, launch.arguments, strict=True):
-            if isinstance(argument, bytes | int):
-                arguments.append(argument if parameter.name in read else None)
-            else:
-                region = argument if isinstance(argument, Region) else argument.region
-                steers = parameter.name in flow.steered_by
-                arguments.append((region, self.device.writes[region.whole]) if steers else region.size)
-        symbols = [
-            self.device.writes[region] for name, region in launch.symbols.items() if name in flow.steered_by
-        ]
-        shape = launch.groups, launch.group_size, launch.offset, launch.dynamic_shared
-        return launch.kernel, shape, tuple(arguments), tuple(symbols)
-
-
-@cache
-def _cpu(scratch: Path) -> Device | None:
-    # On one thread, atomic operations come in the same order every time.
-    os.environ.update(POCL_MAX_PTHREAD_COUNT="1", POCL_CPU_MAX_CU_COUNT="1")
-    from bench.backends.opencl.device import OpenCLDevice
-    from bench.backends.opencl.drivers import all_devices, device_kind
-
-    kinds = [device_kind(device) for device in all_devices(scratch)]
-    return OpenCLDevice(kinds.index("cpu"), scratch) if "cpu" in kinds else None

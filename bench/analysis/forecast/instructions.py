@@ -124,7 +124,7 @@ def _expanded(opcode: str, modifiers: tuple[str, ...], *, floating: bool, wide: 
             "multiplies": 6 * size,
             "special": 3,
         }
-    if wide and "approx" not in modifiers:
+    if wide and "ftz" not in modifiers:
         return division | {"instructions": 17, "fp64": 8, "special": 1, "branches": 1}
     if "rn" in modifiers:
         return division | {"instructions": 10, "fp32": 5, "special": 1, "branches": 1}

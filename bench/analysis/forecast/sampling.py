@@ -53,7 +53,7 @@ def take_sample(launch: Launch, profile: Profile, resident: int, budget: Budget,
 
 def _record(launch: Launch, profile: Profile, weights: dict[int, float], budget: Budget) -> tuple[Trace, int]:
     groups = sorted(weights)
-    recorder = Recorder(launch, profile, np.array([weights[group] for group in groups], float))
+    recorder = Recorder(launch, profile, np.array([weights[group] for group in groups], float), budget)
     with Batch(launch, np.array(groups), recorder).rehearsal() as batch:
         return recorder.trace, execute(batch, budget, _STRETCH_INSTRUCTIONS)
 

@@ -5,12 +5,11 @@ import time
 from collections.abc import Container
 from dataclasses import dataclass
 
+from bench.analysis.cases import SECONDS_A_STAGE, kernel_cases
 from bench.analysis.compilers.assembler import require_assembler
-from bench.analysis.compilers.clang import find_clang
-from bench.analysis.compilers.nvvm import require_nvvm
-from bench.analysis.device import device_facts
 from bench.analysis.forecast.counters import CaseCounts
 from bench.analysis.forecast.counting import Counting
+from bench.analysis.forecast.spot_check import wrong_output
 from bench.analysis.forecast.verdict import describe, forecast
 from bench.analysis.profile import Profile
 from bench.analysis.ptx.syntax import CannotEmulate
@@ -19,15 +18,12 @@ from bench.measure.job import Job, Pairing
 from bench.measure.protocol import Fault, Unpaired
 from bench.measure.session import Session, open_session
 from bench.measure.workers import WorkerError
-from bench.model import WORKLOAD_CHANGED, Forecast, Result, Run, Status, Testbed, Verdict
+from bench.model import WORKLOAD_CHANGED, Forecast, Resources, Result, Run, Status, Testbed, Verdict
 from bench.suite.cases import Case
 from bench.suite.rules import percentage
 from bench.suite.schema import Mistake
 
-_BACKENDS = ("opencl", "cuda")
 _OUT_OF_TIME = "the job's time for analysis had run out"
-_SECONDS_A_STAGE = 120.0
-"""Only a backstop: the emulator's budgets end a long kernel sooner, and at the same point on any machine."""
 
 
 @dataclass(frozen=True)
@@ -40,37 +36,64 @@ class _Request:
 
     def answer(self, context: Context) -> Forecast:
         try:
-            return self._forecast(context)
+            context.stage("building", "head")
+            head = Counting(self.head, context.sides["head"], self.profile, context.scratch)
+            head.plan.inputs  # noqa: B018 - a mistake in them is head's, not the base's
         except CannotEmulate as error:
             return _without_counts(self.head, self.profile, Verdict.INCOMPARABLE, str(error))
-
-    def _forecast(self, context: Context) -> Forecast:
-        name, profile, base = self.head.name, self.profile, self.base or Unpaired(Verdict.NEW)
-        context.stage("building", "head")
-        head = Counting(self.head, context.sides["head"], profile, context.scratch)
-        head.plan.inputs  # noqa: B018 - a mistake in them is head's, not the base's
-        theirs = base if isinstance(base, Unpaired) else self._count_base(base, head, context)
-        if theirs == Unpaired(Verdict.UNCHANGED) and not self.count_unchanged:
-            return _without_counts(self.head, profile, Verdict.UNCHANGED)
-        context.stage("emulating", "head")
-        ours = head.count()
-        if isinstance(theirs, Unpaired):
-            return describe(name, ours, profile, theirs.verdict, theirs.reason)
-        return forecast(name, theirs, ours, profile, self.tolerance)
-
-    def _count_base(self, case: Case, head: Counting, context: Context) -> CaseCounts | Unpaired:
+        base = self._pair(head, context)
+        if base == Unpaired(Verdict.UNCHANGED) and not self.count_unchanged:
+            return _without_counts(self.head, self.profile, Verdict.UNCHANGED)
         context.stage("emulating the base", "base")
+        theirs = base if isinstance(base, Unpaired) else _count_base(base)
+        context.stage("emulating", "head")
         try:
-            base = Counting(case, context.sides["base"], self.profile, context.scratch)
+            ours = head.count()
+        except CannotEmulate as error:
+            verdict = Verdict.UNCHANGED if theirs == Unpaired(Verdict.UNCHANGED) else Verdict.INCOMPARABLE
+            found = _without_counts(self.head, self.profile, verdict, str(error))
+            return found.replace(resources=_resources(base, head))
+        if isinstance(base, Unpaired) or isinstance(theirs, Unpaired):
+            assert isinstance(theirs, Unpaired)
+            found = describe(self.head.name, ours, self.profile, theirs.verdict, theirs.reason)
+            return found.replace(resources=_resources(base, head) | found.resources)
+        found = forecast(self.head.name, theirs, ours, self.profile, self.tolerance)
+        context.stage("checking the output", "head")
+        if found.verdict is Verdict.FASTER and (fault := wrong_output(head, base)):
+            reason = f"it does less work, but its output is wrong: {fault}"
+            return describe(self.head.name, ours, self.profile, Verdict.INCOMPARABLE, reason)
+        return found
+
+    def _pair(self, head: Counting, context: Context) -> Counting | Unpaired:
+        if not isinstance(self.base, Case):
+            return self.base or Unpaired(Verdict.NEW)
+        context.stage("building the base", "base")
+        try:
+            base = Counting(self.base, context.sides["base"], self.profile, context.scratch)
             if head.plan.does_the_same_as(base.plan):
                 return Unpaired(Verdict.UNCHANGED)
             if difference := head.plan.workload.difference(base.plan.workload):
                 return Unpaired(Verdict.INCOMPARABLE, f"{WORKLOAD_CHANGED}: {difference}")
-            return base.count()
-        except (Fault, Mistake) as error:
-            return Unpaired(
-                Verdict.INCOMPARABLE, f"base broken: {error.summary if isinstance(error, Fault) else error}"
-            )
+        except (CannotEmulate, Fault, Mistake) as error:
+            return _failed(error)
+        return base
+
+
+def _count_base(base: Counting) -> CaseCounts | Unpaired:
+    try:
+        return base.count()
+    except (CannotEmulate, Fault, Mistake) as error:
+        return _failed(error)
+
+
+def _failed(error: Exception) -> Unpaired:
+    lead = "in the base" if isinstance(error, CannotEmulate) else "base broken"
+    return Unpaired(Verdict.INCOMPARABLE, f"{lead}: {error.summary if isinstance(error, Fault) else error}")
+
+
+def _resources(base: Counting | Unpaired, head: Counting) -> dict[str, Resources]:
+    sides = {"base": base, "head": head}.items()
+    return {role: side.resources for role, side in sides if isinstance(side, Counting) and side.resources}
 
 
 def _without_counts(case: Case, profile: Profile, verdict: Verdict, reason: str | None = None) -> Forecast:
@@ -101,18 +124,8 @@ def forecast_session(
     head, job = session.sides.by_role["head"], session.job
     forecasts, failures = [], []
     with session.workers() as workers:
-        names = {"device": device_facts(profile)}
-        selection = session.select(workers, _BACKENDS, names, dealt=0 if only is None else None)
-        pairs = [
-            (case, base)
-            for case, base in selection.pairs
-            if not case.skipped and head.benchmark(case).source and (only is None or case.name in only)
-        ]
-        if pairs:
+        if pairs := kernel_cases(session, workers, profile, only):
             require_assembler()
-        if not all(head.benchmark(case).is_cuda for case, _ in pairs):
-            find_clang()
-            require_nvvm()
         for done, (case, base) in enumerate(pairs):
             if time.monotonic() > deadline:
                 forecasts.append(_without_counts(case, profile, Verdict.INCOMPARABLE, _OUT_OF_TIME))
@@ -123,7 +136,7 @@ def forecast_session(
                 case, base, profile, percentage(own) if own else job.tolerance or 0.0, count_unchanged
             )
             try:
-                answer = workers.ask(request, Forecast, _SECONDS_A_STAGE)
+                answer = workers.ask(request, Forecast, SECONDS_A_STAGE)
             except WorkerError as error:
                 failure = error.failure
                 if failure.mistake_at is not None and only is None:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bench.analysis.emulator.batch import Access, Launch, Mask, Observer
-from bench.analysis.emulator.execution import OverBudget
+from bench.analysis.emulator.execution import Budget, OverBudget
 from bench.analysis.emulator.images import Image
 from bench.analysis.emulator.memory import Region
 from bench.analysis.forecast.instructions import neighbours
@@ -18,6 +18,7 @@ from bench.analysis.ptx.flow import Block
 from bench.analysis.ptx.syntax import Instruction
 
 _MOST_TOUCHES = 8_000_000
+_STEPS_AN_ACCESS = 30
 _VECTOR_BYTES = (16, 8)
 
 Counts = dict[str, float]
@@ -60,8 +61,11 @@ class Trace:
 
 
 class Recorder(Observer):
-    def __init__(self, launch: Launch, profile: Profile, weights: NDArray[np.float64]) -> None:
+    def __init__(
+        self, launch: Launch, profile: Profile, weights: NDArray[np.float64], budget: Budget
+    ) -> None:
         self.trace = Trace(weights)
+        self._budget = budget
         self._launch = launch
         self._profile = profile
         self._warp = launch.warp_size
@@ -96,6 +100,7 @@ class Recorder(Observer):
         space = access.region.space
         if space in ("param", "call") or not len(access.lanes):
             return
+        self._budget.spend(_STEPS_AN_ACCESS, len(access.lanes) // 4)
         event = self._event()
         if space == "shared":
             counts = self._shared_atomic(access) if access.kind == "atomic" else self._shared(access)
@@ -140,8 +145,8 @@ class Recorder(Observer):
             "bytes": float(self._weights[warps] @ used),
         }
         if image:
-            words = max(1, access.size / WORD)
-            counts["texel_words"] = float(self._weights[warps] @ lanes) / self._warp * words
+            depth = max(1, access.size / WORD)
+            counts["texel_words"] = float(self._weights[warps] @ lanes) / self._warp * depth
         else:
             counts["passes"] = self._banked(access)["shared_wavefronts"]
         if access.kind == "atomic":

@@ -18,9 +18,9 @@ REPEATABILITY = 0.02
 TOWARDS_SAME = 0.273
 AWAY_FROM_SAME = 0.519
 """The ends of the 90% interval, in logarithms, for sides that have nothing in common. They are the model's
-errors on a real card, by `python -m evaluation.forecast_fit`: it understates more often than it overstates."""
+errors on a real card, by `python -m evaluation.forecast_fit`: it mostly understates a change."""
 
-_WHOLLY_NEW = float(__import__("os").environ.get("FS", 0.2))
+_WHOLLY_NEW = 0.7
 _STORED_COUNTERS = {
     "instructions": ("instructions",),
     "fp64 instructions": ("fp64",),

@@ -20,7 +20,7 @@ from bench.backends.kernel.mismatch import BFLOAT16_RTOL, DEFAULT_RTOL, mismatch
 from bench.suite.sources import Code
 
 _ATOMIC = re.compile(r"\batom(?:ic)?(?:_\w+|[A-Z]\w*)\s*\(")
-_LEAST_REDUCTION = 4
+LEAST_REDUCTION = 4
 """Partial results are at least this many times fewer than the values that they come from."""
 
 
@@ -71,7 +71,7 @@ class Outputs:
         for launch, _ in self.uses(name):
             items = math.prod(launch.grid.global_size)
             workers = {items, items // math.prod(launch.grid.local_size or ())}
-            if any(count * _LEAST_REDUCTION <= largest for count in counts & workers):
+            if any(count * LEAST_REDUCTION <= largest for count in counts & workers):
                 return True
         return False
 
@@ -98,7 +98,7 @@ def differences(head: Outputs, base: Outputs) -> dict[str, str]:
         is_unordered = head.uses_atomics or base.uses_atomics
         is_coarse = head.arrays[ours].type.bfloat16 or base.arrays[theirs].type.bfloat16
         for label, got, want in _fields(ours, head.values(ours), base.values(theirs)):
-            rtol = _tolerance(got, want, is_coarse)
+            rtol = tolerance_between(got, want, is_coarse)
             if not (difference := _elementwise(label, got, want, rtol, head.poison)):
                 continue
             got, want = (values[~_unwritten(values, head.poison)] for values in (got, want))
@@ -162,7 +162,7 @@ def _mismatch(name: str, ours: NDArray[Any], theirs: NDArray[Any], rtol: float, 
     return mismatch(name, ours, theirs, rtol, None, poison, reference="the base has")
 
 
-def _tolerance(ours: NDArray[Any], theirs: NDArray[Any], is_bfloat16: bool) -> float:
+def tolerance_between(ours: NDArray[Any], theirs: NDArray[Any], is_bfloat16: bool) -> float:
     """Half the digits of a check's, since both sides round, and a long sum in a new order loses many."""
     floats = [array.real.itemsize for array in (ours, theirs) if array.dtype.kind in "fc"]
     return math.sqrt(BFLOAT16_RTOL if is_bfloat16 else DEFAULT_RTOL[min(floats)]) if floats else 0.0
