@@ -16,12 +16,17 @@ RUN printf 'path-exclude=%s\n' \
     && rm -rf /var/lib/apt/lists/* /var/cache/apt/* /var/cache/debconf/*-old \
         /usr/lib/*/libperl.so* /usr/lib/*/perl /usr/share/perl
 
+# Of Plotly only the script is used. Of NVIDIA's wheels, no program stays: only libraries and headers,
+# which its licence lets an application pass on.
 ENV PATH=/opt/venv/bin:$PATH
 COPY requirements/runtime.txt /opt/kernelwatch/
 RUN python3 -m venv /opt/venv \
     && pip install --no-cache-dir --require-hashes --only-binary :all: -r /opt/kernelwatch/runtime.txt \
     && find /opt/venv/lib/*/site-packages/numpy /opt/venv/lib/*/site-packages/scipy \
-        -name tests -prune -exec rm -r {} +
+        -name tests -prune -exec rm -r {} + \
+    && cd /opt/venv/lib/*/site-packages \
+    && rm -r nvidia/cu13/nvvm/bin nvidia/cu13/lib/*.alt.so.* nvidia/cu13/lib/*.a \
+    && find plotly -type f ! -name plotly.min.js -delete
 
 # A path file rather than `pip install .`, which would fetch a build back end that no hash covers.
 COPY LICENSE entrypoint.py /opt/kernelwatch/
@@ -32,7 +37,7 @@ RUN echo /opt/kernelwatch > "$(echo /opt/venv/lib/*/site-packages)/kernelwatch.p
     && chmod -R a+rX /opt/kernelwatch \
     && chmod a+x /opt/venv/bin/kernelwatch
 
-LABEL org.opencontainers.image.title=Kernelwatch org.opencontainers.image.licenses=MIT
+LABEL org.opencontainers.image.title=Kernelwatch org.opencontainers.image.licenses="MIT AND LicenseRef-NVIDIA-CUDA-EULA"
 ENV KERNELWATCH_CONTAINER=1 LANG=C.UTF-8
 # No shell, which would drop INPUT_ names that hold a hyphen; -I keeps the workspace's modules out.
 ENTRYPOINT ["/opt/venv/bin/python", "-I", "/opt/kernelwatch/entrypoint.py"]

@@ -85,6 +85,55 @@ def test_a_push_is_stored_and_a_pull_request_keeps_one_true_comment(container, p
     assert project.stored() == [run]
 
 
+GPU_FILES = {
+    "kernelwatch.yml": """
+version: 1
+benchmarks:
+  gather:
+    source: gather.cl
+    kernel: gather
+    global: 2**22
+    local: 256
+    args: {x: {shape: 2**22, init: ones}, y: {like: x}}
+    expect: {y: x}
+  reverse:
+    source: reverse.cu
+    kernel: reverse
+    grid: 2**14
+    block: 256
+    args: {x: {shape: 2**22, init: ones}}
+""",
+    "gather.cl": """kernel void gather(global const float *x, global float *y) {
+    int i = get_global_id(0);
+    y[i] = x[i];
+}""",
+    "reverse.cu": """#include <cuda_fp16.h>
+__global__ void reverse(float *x) {
+    __shared__ float tile[256];
+    tile[threadIdx.x] = x[blockIdx.x * 256 + threadIdx.x];
+    __syncthreads();
+    x[blockIdx.x * 256 + threadIdx.x] = tile[255 - threadIdx.x];
+}""",
+}
+
+
+def test_opencl_and_cuda_are_forecast_and_sanitised_with_no_gpu(container, project, gitea):
+    project.push(GPU_FILES)
+    edits = {"gather.cl": ("x[i]", "x[i * 33 % (1 << 22)]"), "reverse.cu": ("__syncthreads();", "")}
+    proposal = project.propose({name: GPU_FILES[name].replace(*edit) for name, edit in edits.items()})
+    number = gitea.open_pull_request(project.name, "topic")["number"]
+    ended = container.step(project, proposal, {"suite": "kernelwatch.yml", "budget": "0.2"})
+    assert ended.status == 0, ended.log
+    forecasts = {one["name"]: one for one in ended.document["forecasts"]}
+    assert forecasts["gather"]["verdict"] == "slower"
+    assert forecasts["reverse"]["resources"]["head"]["shared_bytes"] == 1024
+    assert {one["name"]: one["status"] for one in ended.document["results"]}["reverse"] == "skipped"
+    assert [(one["kind"], one["file"]) for one in ended.document["findings"]][:1] == [("race", "reverse.cu")]
+    (comment,) = gitea.comments(project.name, number)
+    assert "reads 32 sectors a request, was 4" in comment["body"]
+    assert "file=gather.cl,line=3" in ended.log
+
+
 def test_extra_packages_reach_hooks_and_commands(container, project):
     files = {
         "hooks.py": "import six\n" + HOOKS,

@@ -58,8 +58,8 @@ def _mismatches(head: Counting, base: Counting) -> Iterator[str | None]:
     for name in sorted(ours.keys() & theirs.keys()):
         (got, changed), (want, known) = ours[name], theirs[name]
         if got.shape == want.shape and not _is_partial(name, head):
-            got, rtol = np.where(changed & known, got, want), tolerance_between(got, want)
-            want, got = (np.where(known, values, 0) for values in (want, got))
+            rtol = tolerance_between(got, want, head.plan.inputs.arrays[name].type.bfloat16)
+            got, want = (np.where(changed & known, values, 0) for values in (got, want))
             found = mismatch(name, got, want, rtol, None, POISONS[0], reference="the base has")
             yield found and found.partition(";")[0]
 
@@ -76,7 +76,7 @@ def _run_a_few(side: Counting) -> dict[str, _Written]:
     if not launch or side.plan.several_steps or any(map(_combines, launch.kernel.instructions)):
         return {}
     contents = {
-        name: arrays[name].view(buffer.memory.storage.contents)
+        name: buffer.memory.storage.contents
         for name, buffer in side.trial.buffers.items()
         if isinstance(buffer.memory, EmulatedMemory) and written[name] and not arrays[name].type.element.names
     }
@@ -84,10 +84,11 @@ def _run_a_few(side: Counting) -> dict[str, _Written]:
     try:
         with Batch(launch, groups, Observer()).rehearsal() as batch:
             execute(batch, Budget(_STEPS))
-            after = {name: values.copy() for name, values in contents.items()}
+            after = {name: arrays[name].view(raw.copy()) for name, raw in contents.items()}
     except CannotEmulate:
         return {}
-    return {name: _Written(new, _bits(new) != _bits(contents[name])) for name, new in after.items()}
+    before = {name: arrays[name].view(raw) for name, raw in contents.items()}
+    return {name: _Written(new, _bits(new) != _bits(before[name])) for name, new in after.items()}
 
 
 def _combines(instruction: Instruction) -> bool:

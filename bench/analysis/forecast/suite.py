@@ -59,7 +59,8 @@ class _Request:
             return found.replace(resources=_resources(base, head) | found.resources)
         found = forecast(self.head.name, theirs, ours, self.profile, self.tolerance)
         context.stage("checking the output", "head")
-        if found.verdict is Verdict.FASTER and (fault := wrong_output(head, base)):
+        may_be_faster = found.verdict is not Verdict.SAME and (found.ratio or 1) < 1
+        if may_be_faster and (fault := wrong_output(head, base)):
             reason = f"it does less work, but its output is wrong: {fault}"
             return describe(self.head.name, ours, self.profile, Verdict.INCOMPARABLE, reason)
         return found
