@@ -38,6 +38,7 @@ _LISTS: dict[str, type[Record]] = {
     "culprits": Culprit,
 }
 """The fields of a run that the document lists flat."""
+_REPEATABLE = ("forecasts", "findings")
 
 _ALWAYS_WRITTEN: dict[type[Record], tuple[str, ...]] = {
     Result: ("name", "metric", "unit", "better", "status", "checked", "statistic"),
@@ -70,6 +71,9 @@ def _sections(runs: Sequence[Run]) -> dict[str, Iterator[dict[str, Any]]]:
     def listed(section: str) -> Iterator[dict[str, Any]]:
         for run in runs:
             owner = {"testbed": run.testbed.id, "run": run.id}
+            # What is not timed is the same every time, and a run's id would hide that.
+            if section in _REPEATABLE and len(runs) == 1:
+                del owner["run"]
             yield from (_entry(one, owner) for one in getattr(run, section))
 
     return {section: listed(section) for section in _LISTS} | {

@@ -15,7 +15,7 @@ _POSITIONS = ("%tid", "%ctaid")
 _SPECIAL = ("sin", "cos", "ex2", "lg2", "tanh", "rsqrt", "rcp", "sqrt")
 _QUARTER_RATE = ("popc", "clz", "brev", "bfind")
 _ACROSS_LANES = ("shfl", "redux", "match")
-_MULTIPLIES = ("mul", "mad", "mul24", "mad24", "dp4a")
+_MULTIPLIES = ("mul", "mad", "mul24", "mad24", "madc", "dp2a", "dp4a")
 
 
 @cache
