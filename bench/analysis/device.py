@@ -20,7 +20,7 @@ from bench.analysis.profile import Profile
 from bench.analysis.ptx.flow import flow_of
 from bench.analysis.ptx.frames import split_frames
 from bench.analysis.ptx.parser import Module
-from bench.analysis.ptx.syntax import CannotEmulate
+from bench.analysis.ptx.syntax import TENSOR_CORES, CannotEmulate
 from bench.analysis.ptx.syntax import Kernel as PtxKernel
 from bench.backends.cuda.program import CudaProgram
 from bench.backends.kernel.arrays import Array, Bytes, LocalMemory, Sampler
@@ -161,6 +161,8 @@ class EmulatedDevice(Device):
 
     def launch(self, kernel: Kernel, arguments: Sequence[Argument], grid: Grid) -> Duration:
         module, entry = self._entry(kernel)
+        if not self._as_written and any(one.opcode in TENSOR_CORES for one in entry.instructions):
+            raise CannotEmulate(f"{kernel.name} uses tensor cores, whose time is not modelled")
         group = _size(grid.local_size or kernel.required_group or _default_group(grid.global_size))
         launch = Launch(
             entry,

@@ -1,9 +1,16 @@
 """CUDA's own features, held against NumPy."""
 
+from pathlib import Path
+
 import pytest
 
 from bench.analysis.ptx.syntax import CannotEmulate
-from tests.support.emulated import counting
+from tests.support.emulated import computes_what_is_expected, counting
+
+
+def sample(name):
+    """A source and its benchmark. They have passed on a real H100."""
+    return [(Path(__file__).with_name("samples") / f"{name}.{kind}").read_text() for kind in ("cu", "yml")]
 
 
 def test_warps_halves_templates_and_dynamic_shared_memory(tmp_path):
@@ -53,9 +60,17 @@ def test_warps_halves_templates_and_dynamic_shared_memory(tmp_path):
           dot: {got: "out[11]", want: "5 * x + 1"}
           floats: 4 * x + 4
           ring: 128 % 10"""
-    emulated = counting(tmp_path, source, benchmark)
-    emulated.count()
-    assert emulated.trial.mismatch() is None
+    assert computes_what_is_expected(tmp_path, source, benchmark)
+
+
+def test_cooperative_groups_carries_and_narrow_atomics(tmp_path):
+    assert computes_what_is_expected(tmp_path, *sample("groups"))
+
+
+def test_tensor_cores_are_checked_but_not_forecast(tmp_path):
+    assert computes_what_is_expected(tmp_path, *sample("tensor_cores"), builds=[True])
+    with pytest.raises(CannotEmulate, match="tensor cores"):
+        counting(tmp_path, *sample("tensor_cores")).count()
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 from bench.backends.kernel.plan import Plan
 from bench.backends.kernel.trial import Trial
 from bench.backends.opencl.device import OpenCLDevice
-from tests.support.emulated import case_in, counting
+from tests.support.emulated import case_in, computes_what_is_expected, counting
 
 FLOATS = """
     exp(x) exp2(x) exp10(x) expm1(x) log(p) log2(p) log10(p) log1p(p) sin(x*50) cos(x*50) tan(x/4) tanh(x)
@@ -20,7 +20,7 @@ FLOATS = """
     fract(x,&t)+t modf(x,&t)-t frexp(x,&n)+n shuffle(v,(uint4)(i)).x vload3(g&7,f).z convert_float(i)
     shuffle2(v,-v,(uint2)(i)).y (float)exp((double)x) (float)log((double)p) (float)sin(x*9.0)
     (float)pow(p+0.0,1.5) (float)(1.0/p) (float)sqrt((double)p) vload_half(g,(global(half)*)h)
-    (float)(ulong)(uint)i
+    (float)(ulong)(uint)i remquo(x*9,p,&n)+n%8 lgamma_r(x,&n)*n tanpi(x/16)
 """
 INTEGERS = """
     i/(j|1) i%(j|1) i/7 (uint)i%10u i*j mul_hi(i,j) mul_hi((uint)i,(uint)j) (int)mul_hi((long)i*j,(long)j<<30)
@@ -31,7 +31,7 @@ INTEGERS = """
     convert_uchar_sat(x*200) (int)(x*1e6f) convert_char_sat(i>>23) convert_uint_sat(i)
     convert_int_sat(x*1e10f) convert_int4(v*9).w as_uchar4(i).z ilogb(x) any(isgreater(v,3.0f)) all(v>-2.0f)
     isnan(sqrt(x)) signbit(v).x isinf(x/0.0f) bitselect(i,j,255) get_work_dim()
-    get_num_groups(0)*100+get_local_size(0)+get_global_size(1)
+    get_num_groups(0)*100+get_local_size(0)+get_global_size(1) mad_sat(i>>15,j>>15,i)
 """
 
 
@@ -151,3 +151,39 @@ def test_vectors_wider_than_the_card_moves_at_once(tmp_path):
         global: 64
         args: {a: {shape: 128, init: uniform}, d: {shape: 64, init: uniform}}"""
     outputs_agree(tmp_path, source, benchmark)
+
+
+@pytest.mark.parametrize("version", ["2.0", "3.0"])
+def test_later_atomics_and_collectives_against_numpy(tmp_path, version):
+    source = """
+        kernel void k(global const int *x, global int *out, global atomic_int *sums) {
+            int g = get_global_linear_id(), v = x[g], seen = atomic_load(sums + 1);
+            int rows[] = {work_group_reduce_max(v), work_group_scan_exclusive_add(v), work_group_any(v < 0),
+                          work_group_broadcast(v, 40), sub_group_scan_inclusive_min((double)v),
+                          sub_group_reduce_add(1), sub_group_broadcast(v, 3), get_sub_group_id(), ctz(v + 1)};
+            for (int row = 0; row < 9; row++) out[row * 96 + g] = rows[row];
+            atomic_fetch_add_explicit(sums, v, memory_order_relaxed, memory_scope_device);
+            while (!atomic_compare_exchange_weak(sums + 1, &seen, seen + 2));
+        }"""
+    benchmark = f"""
+        kernel: k
+        options: -cl-std=CL{version}
+        global: 96
+        local: 48
+        args:
+          x: {{type: int, shape: [2, 48], init: uniform}}
+          out: {{type: int, shape: [9, 2, 48]}}
+          sums: {{type: int, shape: 2, init: zeros}}
+        expect:
+          reduce: {{got: "out[0]", want: "x.max(1, keepdims=True) + 0 * x"}}
+          scan: {{got: "out[1]", want: "x.cumsum(1) - x"}}
+          any: {{got: "out[2]", want: 0 * x}}
+          broadcast: {{got: "out[3]", want: "x[:, 40:41] + 0 * x"}}
+          least: {{got: "out[4, :, 32:]", want: "minimum.accumulate(x[:, 32:], 1)"}}
+          size: {{got: "out[5]", want: "where(arange(48) < 32, 32, 16) + 0 * x"}}
+          third: {{got: "out[6]", want: "x[:, arange(48) // 32 * 32 + 3]"}}
+          id: {{got: "out[7]", want: "arange(48) // 32 + 0 * x"}}
+          zeros: {{got: "out[8]", want: "log2((x + 1) & -(x + 1))"}}
+          sums: "array([x.sum(), 192])"
+    """
+    assert computes_what_is_expected(tmp_path, source, benchmark)

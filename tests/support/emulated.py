@@ -2,9 +2,12 @@
 
 import textwrap
 
+from bench.analysis.device import EmulatedDevice
 from bench.analysis.forecast.counting import Counting
 from bench.analysis.profile import load_profile
 from bench.analysis.sanitiser.case import CaseCheck
+from bench.backends.kernel.plan import Plan
+from bench.backends.kernel.trial import Trial
 from bench.suite.cases import Case, Side, Tree
 from bench.suite.load import load_suite
 
@@ -45,3 +48,14 @@ def defects_in(folder, source, benchmark):
     assert check.launches
     assert not check.gaps
     return found
+
+
+def computes_what_is_expected(folder, source, benchmark, builds=(False, True)):
+    """Optimised, as for the forecast, and as written, in which the sanitiser must find nothing."""
+    case, side = case_in(folder, source, benchmark)
+    for as_written in builds:
+        device = EmulatedDevice(H100, side.code, folder, lambda *_: None, as_written=as_written)
+        trial = Trial(Plan(case, side, device, folder))
+        trial.run_once()
+        assert trial.mismatch() is None
+    return not defects_in(folder, source, benchmark)

@@ -6,12 +6,11 @@ libdevice, which their own driver uses, so a call costs the instructions that it
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 
-from bench.analysis.compilers.mangling import CType, demangle
+from bench.analysis.compilers import teamwork
+from bench.analysis.compilers.mangling import Call, CType, demangle
 from bench.analysis.ptx.syntax import CannotEmulate
 
-_BITS = {"char": 8, "short": 16, "half": 16, "int": 32, "float": 32, "long": 64, "double": 64}
 _INTEGERS = {8: "char", 16: "short", 32: "int", 64: "long"}
 _FLOATS = ("half", "float", "double")
 
@@ -54,14 +53,17 @@ _FLOAT = {
     "min": "NV(fmin)(a, b)",
     "minmag": "NV(fabs)(a) < NV(fabs)(b) ? a : b",
     "mix": "a + (b - a) * c",
+    "lgamma_r": "(*b = a < 0 && (long)NV(floor)(a) & 1 ? -1 : 1, NV(lgamma)(a))",
     "modf": "(*b = NV(trunc)(a), a - *b)",
     "pown": "NV(powi)(a, b)",
     "powr": "NV(pow)(a, b)",
     "radians": "a * (T)(M_PI / 180)",
+    "remquo": "({ T r = NV(remainder)(a, b); *c = (long)NV(rint)((a - r) / b) % 128; r; })",
     "rootn": "NV(copysign)(NV(pow)(NV(fabs)(a), (T)1 / b), a)",
     "sign": "a > 0 ? 1 : a < 0 ? -1 : 0",
     "sincos": "(*b = NV(cos)(a), NV(sin)(a))",
     "smoothstep": "({ T t = NV(fmin)(NV(fmax)((c - a) / (b - a), 0), 1); t * t * (3 - 2 * t); })",
+    "tanpi": "NV(sinpi)(a) / NV(cospi)(a)",
     "step": "b < a ? 0 : 1",
     **{
         name: f"({test}) ? (LANES > 1 ? -1 : 1) : 0"
@@ -86,9 +88,12 @@ _INTEGER = {
     "add_sat": "b > 0 && a > MOST - b ? MOST : b < 0 && a < LEAST - b ? LEAST : a + b",
     "clamp": "({ T t = a > b ? a : b; t < c ? t : c; })",
     "clz": "!a ? BITS : BITS == 64 ? __builtin_clzl(a) : __builtin_clz((U)a) - (32 - BITS)",
+    "ctz": "!a ? BITS : __builtin_ctzl(a)",
     "hadd": "(a >> 1) + (b >> 1) + (a & b & 1)",
     "mad24": "a * b + c",
     "mad_hi": "HIGH(a, b) + c",
+    "mad_sat": "({ WIDE t = (WIDE)a * b + c; t > MOST ? MOST : t < LEAST ? LEAST : t; })",
+    "nan": "NAN",
     "max": "a > b ? a : b",
     "min": "a < b ? a : b",
     "mul24": "a * b",
@@ -103,6 +108,7 @@ _WORK_ITEM = {
     "get_local_id": ("SREG(tid, $)", 0),
     "get_group_id": ("SREG(ctaid, $)", 0),
     "get_local_size": ("SREG(ntid, $)", 1),
+    "get_enqueued_local_size": ("SREG(ntid, $)", 1),
     "get_num_groups": ("SREG(nctaid, $)", 1),
     "get_global_size": ("SREG(nctaid, $) * SREG(ntid, $)", 1),
     "get_global_offset": ("OFFSET_$", 0),
@@ -118,6 +124,8 @@ _PRELUDE = r"""
 #define OFFSET_x ENVREG(3)
 #define OFFSET_y ENVREG(4)
 #define OFFSET_z ENVREG(5)
+#define POSITION(axis) (SREG(ctaid, axis) * SREG(ntid, axis) + SREG(tid, axis))
+#define EXTENT(axis) ((ulong)SREG(nctaid, axis) * SREG(ntid, axis))
 #define SIGNED ((T)-1 < 0)
 #define HIGH(a, b) (BITS < 64 ? (long)a * b >> BITS % 64 : SIGNED ? __nv_mul64hi(a, b) : __nv_umul64hi(a, b))
 #define MOST ((T)((U)-1 >> SIGNED))
@@ -130,23 +138,16 @@ constant void *__translate_sampler_initializer(int bits) { return (constant void
 """
 
 
-@dataclass(frozen=True)
-class _Call:
-    name: str
-    arguments: list[CType]
-    result: CType
+def library(declarations: Mapping[str, CType], *, fast: bool = False) -> str:
+    """OpenCL C that defines each symbol. `declarations` gives the type that each returns.
 
-    @property
-    def first(self) -> CType:
-        return self.arguments[0] if self.arguments else CType("int")
-
-
-def library(declarations: Mapping[str, CType]) -> str:
-    """OpenCL C that defines each symbol. `declarations` gives the type that each returns."""
-    parts = [_PRELUDE, *_prototypes()]
+    With `fast`, some functions of floats are approximated, as NVIDIA's are under -cl-fast-relaxed-math.
+    """
+    parts = [_PRELUDE, teamwork.PRELUDE, *_prototypes()]
+    parts += [f"#define __nv_{name}f __nv_fast_{name}f" for name in _FAST.split() if fast]
     for number, (symbol, result) in enumerate(declarations.items()):
         try:
-            call = _Call(*demangle(symbol), result)
+            call = Call(*demangle(symbol), result)
         except ValueError:
             raise CannotEmulate(f"the program calls {symbol}, which it does not define") from None
         macros = _macros(call)
@@ -168,12 +169,13 @@ def _prototypes() -> list[str]:
     ]
 
 
-def _macros(call: _Call) -> dict[str, object]:
+def _macros(call: Call) -> dict[str, object]:
     scalar = call.first.scalar
-    bits = _bits(scalar)
+    bits = call.first.bits
     return {
         "T": scalar,
         "U": f"u{_INTEGERS[bits]}",
+        "WIDE": f"{'unsigned ' * scalar.startswith('u')}{'__int128' if bits == 64 else 'long'}",
         "BITS": bits,
         "LANES": max(one.lanes for one in (*call.arguments, call.result)),
         "ARGUMENTS": ", ".join("abc"[: len(call.arguments)]),
@@ -181,12 +183,8 @@ def _macros(call: _Call) -> dict[str, object]:
     }
 
 
-def _bits(scalar: str) -> int:
-    return _BITS.get(scalar.removeprefix("u"), 32)
-
-
 def _parameters(arguments: list[CType]) -> str:
-    return ", ".join(f"{kind} {name}" for kind, name in zip(arguments, "abcde", strict=False)) or "void"
+    return ", ".join(f"{kind} {name}" for kind, name in zip(arguments, "abcdef", strict=False)) or "void"
 
 
 def _element(name: str, kind: CType, lane: int) -> str:
@@ -199,7 +197,7 @@ def _vector(kind: CType, element: Callable[[int], str]) -> str:
     return f"({kind})({', '.join(f'({kind.scalar})({element(lane)})' for lane in range(kind.lanes))})"
 
 
-def _each_element(call: _Call, expression: str) -> str:
+def _each_element(call: Call, expression: str) -> str:
     def element(lane: int) -> str:
         named = list(zip("abc", call.arguments, strict=False))
         copies = "".join(f"{kind.element} {name}_ = {_element(name, kind, lane)}; " for name, kind in named)
@@ -209,7 +207,7 @@ def _each_element(call: _Call, expression: str) -> str:
     return f"return {_vector(call.result, element)};"
 
 
-def _body(call: _Call) -> str:
+def _body(call: Call) -> str:
     table = _ANY_NUMBER | (_FLOAT if call.first.scalar in _FLOATS else _INTEGER)
     if call.name in table:
         return _each_element(call, table[call.name])
@@ -223,11 +221,11 @@ def _body(call: _Call) -> str:
     raise CannotEmulate(f"the built-in function {call.name}() is not emulated")
 
 
-def _convert(call: _Call, target: str, saturate: str | None, rounding: str | None) -> str:
+def _convert(call: Call, target: str, saturate: str | None, rounding: str | None) -> str:
     from_float = call.first.scalar in _FLOATS
     value = f"{_ROUNDING.get(rounding or '', '')}(a)" if from_float and target not in _FLOATS else "a"
     if saturate:
-        bits, signed = _bits(target), not target.startswith("u")
+        bits, signed = CType(target).bits, not target.startswith("u")
         most, least = f"{2 ** (bits - signed) - 1}ul", f"(-{2 ** (bits - 1) - 1}l - 1)" if signed else "0"
         above = f"a >= {most}" if from_float else f"a > 0 && (ulong)a > {most}"
         ends = f"{above} ? ({target}){most} : a < 0 && a <= {least} ? ({target}){least}"
@@ -235,7 +233,7 @@ def _convert(call: _Call, target: str, saturate: str | None, rounding: str | Non
     return _each_element(call, f"({target}){value}")
 
 
-def _geometry(call: _Call, name: str) -> str:
+def _geometry(call: Call, name: str) -> str:
     def dot(left: str, right: str) -> str:
         lanes = range(call.first.lanes)
         return " + ".join(
@@ -250,12 +248,12 @@ def _geometry(call: _Call, name: str) -> str:
     }[name]
 
 
-def _any_or_all(call: _Call, name: str) -> str:
+def _any_or_all(call: Call, name: str) -> str:
     elements = [_element("a", call.first, lane) for lane in range(call.first.lanes)]
     return f"return ({(' | ' if name == 'any' else ' & ').join(elements)}) < 0;"
 
 
-def _shuffle(call: _Call, second: str | None) -> str:
+def _shuffle(call: Call, second: str | None) -> str:
     lanes = call.first.lanes
 
     def pick(lane: int) -> str:
@@ -266,44 +264,22 @@ def _shuffle(call: _Call, second: str | None) -> str:
     return f"return {_vector(call.result, pick)};"
 
 
-def _load(call: _Call, aligned: str | None) -> str:
+def _load(call: Call, aligned: str | None) -> str:
     stride = 4 if aligned and call.result.lanes == 3 else call.result.lanes
     return f"return {_vector(call.result, lambda lane: f'b[a * {stride} + {lane}]')};"
 
 
-def _store(call: _Call, aligned: str | None) -> str:
+def _store(call: Call, aligned: str | None) -> str:
     lanes = call.first.lanes
     stride = 4 if aligned and lanes == 3 else lanes
     return "".join(f"c[b * {stride} + {lane}] = {_element('a', call.first, lane)}; " for lane in range(lanes))
 
 
-def _copy(call: _Call, strided: str | None) -> str:
+def _copy(call: Call, strided: str | None) -> str:
     to, source = (
         ("i", "i") if not strided else ("i", "i * d") if call.first.space == "local" else ("i * d", "i")
     )
     return f"for (size_t i = ITEM; i < c; i += ITEMS) a[{to}] = b[{source}]; return 0;"
-
-
-def _atomic(call: _Call, name: str) -> str:
-    scalar = call.first.scalar
-    bits, register = _bits(scalar), "l" if _bits(scalar) == 64 else "r"
-    operation, values = {
-        "sub": ("add", ["-b"]),
-        "inc": ("add", ["1"]),
-        "dec": ("add", ["-1"]),
-        "xchg": ("exch", ["b"]),
-        "cmpxchg": ("cas", ["b", "c"]),
-    }.get(name, (name, ["b"]))
-    kind = "u" if operation == "add" else "b"
-    if operation in ("min", "max"):
-        kind = "u" if scalar.startswith("u") else "s"
-    space = "shared" if call.first.space == "local" else "global"
-    slots = ", ".join(f"%{2 + index}" for index in range(len(values)))
-    inputs = ", ".join(f'"{register}"(AS(U, (T)({value})))' for value in values)
-    return (
-        f'U r; __asm__ volatile("atom.{space}.{operation}.{kind}{bits} %0, [%1], {slots};" '
-        f': "={register}"(r) : "l"(a), {inputs} : "memory"); return AS({call.result}, r);'
-    )
 
 
 def _coordinates(name: str, kind: CType) -> str:
@@ -313,14 +289,15 @@ def _coordinates(name: str, kind: CType) -> str:
     return ", ".join(f'"{register}"(({kind.scalar}){part})' for part in [*parts, "0", "0"][:3])
 
 
-def _read_image(call: _Call) -> str:
+def _read_image(call: Call) -> str:
     """The emulator finds the sampler's bits in the low end of the image's handle."""
     handle, position = ("(ulong)a | (ulong)b", "c") if len(call.arguments) == 3 else ("a", "b")
     where = call.arguments[-1]
-    texel, register = ("f32", "f") if call.result.scalar == "float" else ("u32", "r")
+    channel = "float" if call.result.scalar in _FLOATS else "uint"
+    texel, register = ("f32", "f") if channel == "float" else ("u32", "r")
     results = ", ".join(f'"={register}"({name})' for name in "xyzw")
     return (
-        f"{call.result.scalar} x, y, z, w; "
+        f"{channel} x, y, z, w; "
         f'__asm__("tex.3d.v4.{texel}.{"f32" if where.scalar == "float" else "s32"} '
         '{%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];" '
         f': {results} : "l"({handle}), {_coordinates(position, where)}); '
@@ -328,15 +305,16 @@ def _read_image(call: _Call) -> str:
     )
 
 
-def _write_image(call: _Call) -> str:
-    texel = ", ".join(f'"r"(AS(uint, c.{name}))' for name in "xyzw")
+def _write_image(call: Call) -> str:
+    widened = "(float)" * (call.arguments[2].scalar == "half")
+    texel = ", ".join(f'"r"(AS(uint, {widened}c.{name}))' for name in "xyzw")
     return (
         '__asm__ volatile("sust.b.3d.v4.b32.trap [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};" '
         f':: "l"(a), {_coordinates("b", call.arguments[1])}, {texel});'
     )
 
 
-def _image_size(call: _Call, name: str) -> str:
+def _image_size(call: Call, name: str) -> str:
     layers = "height" if "1d" in call.first.scalar else "depth"
     queries = ["width", "height", "depth"] if name == "dim" else [layers if name == "array_size" else name]
 
@@ -350,8 +328,8 @@ def _image_size(call: _Call, name: str) -> str:
 
 _FAMILIES: dict[str, str | Callable[..., str]] = {
     r"get_work_dim": "return ENVREG(6);",
-    r"barrier|work_group_barrier|wait_group_events": "__syncthreads();",
-    r"(?:read_|write_)?mem_fence": "__nvvm_membar_cta();",
+    **teamwork.FAMILIES,
+    r"get_global_linear_id": "return POSITION(x) + EXTENT(x) * (POSITION(y) + EXTENT(y) * POSITION(z));",
     r"prefetch": "",
     r"cross": "__typeof__(a) r = 0; r.xyz = a.yzx * b.zxy - a.zxy * b.yzx; return r;",
     r"convert_([a-z]+)\d*(_sat)?(?:_(rt.))?": _convert,
@@ -361,8 +339,7 @@ _FAMILIES: dict[str, str | Callable[..., str]] = {
     r"vload(a)?(?:_half)?\d*": _load,
     r"vstore(a)?(?:_half)?\d*(?:_rt.)?": _store,
     r"async_work_group_(strided_)?copy": _copy,
-    r"atom(?:ic)?_(add|sub|inc|dec|xchg|cmpxchg|min|max|and|or|xor)": _atomic,
-    r"read_image(?:f|i|ui)": _read_image,
-    r"write_image(?:f|i|ui)": _write_image,
+    r"read_image(?:f|h|i|ui)": _read_image,
+    r"write_image(?:f|h|i|ui)": _write_image,
     r"get_image_(width|height|depth|array_size|dim)": _image_size,
 }

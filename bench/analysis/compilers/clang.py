@@ -26,20 +26,35 @@ _TARGET = "-x cl -cl-std=CL1.2 -target nvptx64-nvidia-nvcl -march=sm_80 -O3 -w -
 _FEATURES = "-Xclang -target-feature -Xclang +ptx70 -fno-crash-diagnostics -Wno-error=implicit-int"
 _UNOPTIMISED = "-emit-llvm -Xclang -disable-llvm-passes"
 _LINES = "-gline-directives-only -fdebug-compilation-dir=."
-_FLUSHING = {"-cl-denorms-are-zero", "-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations"}
+_RELAXED = {"-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations"}
+_FLUSHING = {"-cl-denorms-are-zero", *_RELAXED}
+_EXTENSIONS = "int64_base_atomics int64_extended_atomics 3d_image_writes fp16 subgroups"
+_OPTIONAL_FEATURES = """
+    3d_image_writes atomic_order_acq_rel atomic_order_seq_cst atomic_scope_device generic_address_space images
+    program_scope_global_variables read_write_images subgroups
+"""
+"""Of OpenCL C 3.0."""
 _PREDEFINED = (
     "-D__OPENCL_VERSION__=300",
     "-D__IMAGE_SUPPORT__=1",
     # C99 would leave an `inline` function that is not inlined without a definition.
     "-fgnu89-inline",
     "-Xclang",
-    "-cl-ext=+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics,+cl_khr_3d_image_writes,+cl_khr_fp16",
+    "-cl-ext="
+    + ",".join(
+        [f"+cl_khr_{name}" for name in _EXTENSIONS.split()]
+        + [f"+__opencl_c_{name}" for name in _OPTIONAL_FEATURES.split()]
+    ),
+    "-D__opencl_c_work_group_collective_functions=1",
+    "-D__opencl_c_atomic_scope_device=1",
+    "-Dcl_khr_subgroup_shuffle=1",
+    "-Dcl_khr_subgroup_shuffle_relative=1",
 )
 _SILENT = "#define printf(...) 0\n#line 1\n"
 _DECLARED = re.compile(
     r"^declare .*?(zeroext )?(?:<(\d+) x )?([\w*]+)>?(?: addrspace\(\d\)\*?)? @([\w$]+)\(", re.MULTILINE
 )
-_IR_TYPES = {"i8": "char", "i16": "short", "i32": "int", "i64": "long", "ptr": "ocl_event"}
+_IR_TYPES = {"i1": "bool", "i8": "char", "i16": "short", "i32": "int", "i64": "long", "ptr": "ocl_event"}
 _KINDS = {"1": Kind.BUFFER, "2": Kind.BUFFER, "3": Kind.LOCAL}
 _PROBE = """
 __kernel void kernelwatch_probe(__global {0} *pointer) {{}}
@@ -101,7 +116,8 @@ class ClangProgram(Program):
         """The program's IR, with the built-in functions that it calls."""
         needed = {
             symbol: CType(
-                "u" * bool(zeroext) + _IR_TYPES.get(scalar, "ocl_event" if "*" in scalar else scalar),
+                "u" * bool(zeroext and scalar != "i1")
+                + _IR_TYPES.get(scalar, "ocl_event" if "*" in scalar else scalar),
                 int(lanes or 1),
             )
             for zeroext, lanes, scalar, symbol in _DECLARED.findall(self._ir)
@@ -109,7 +125,9 @@ class ClangProgram(Program):
         }
         options = _LINES.split()
         with tempfile.TemporaryDirectory() as folder:
-            for number, bitcode in enumerate((_bitcode(library(needed)), *libraries)):
+            for number, bitcode in enumerate(
+                (_bitcode(library(needed, fast=not _RELAXED.isdisjoint(self._options))), *libraries)
+            ):
                 (file := Path(folder, f"{number}.bc")).write_bytes(bitcode)
                 options += ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", str(file)]
             return self._front_end(self.code.text, *options)

@@ -18,9 +18,10 @@ _SCALARS = {
     "f": "float",
     "d": "double",
 }
+_BITS = {"char": 8, "short": 16, "half": 16, "int": 32, "float": 32, "long": 64, "double": 64}
 _SPACES = {"1": "global", "3": "local", "4": "constant"}
 _PART = re.compile(
-    r"(?P<pointer>P)|(?:U3AS(?P<space>\d)[VK]*|[VK]+)|Dv(?P<lanes>\d+)_|S(?P<seen>\d*)_|(?P<length>\d+)"
+    r"(?P<pointer>P)|(?:U3AS(?P<space>\d)[VK]*|[VK]+|U7_Atomic)|Dv(?P<lanes>\d+)_|S(?P<seen>\d*)_|(?P<length>\d+)"
 )
 
 
@@ -35,12 +36,29 @@ class CType:
     def __str__(self) -> str:
         if self.scalar.startswith("ocl_"):
             return {"ocl_sampler": "constant void *", "ocl_event": "void *"}.get(self.scalar, "global void *")
+        if self.scalar.startswith("memory_"):
+            return "int"
         value = f"{self.scalar}{self.lanes if self.lanes > 1 else ''}"
         return f"{self.space} {value} *" if self.pointer else value
 
     @property
     def element(self) -> "CType":
         return replace(self, lanes=1)
+
+    @property
+    def bits(self) -> int:
+        return _BITS.get(self.scalar.removeprefix("u"), 32)
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    arguments: list[CType]
+    result: CType
+
+    @property
+    def first(self) -> CType:
+        return self.arguments[0] if self.arguments else CType("int")
 
 
 def demangle(symbol: str) -> tuple[str, list[CType]]:

@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 
 from bench.analysis.emulator.batch import Batch, Step, Values
-from bench.analysis.emulator.floats import NARROW, convert, fused, narrow, saturated
+from bench.analysis.emulator.floats import NARROW, convert, fused, narrow, rectified, saturated
 from bench.analysis.emulator.operands import PREDICATE, reader, unsigned, writer
 from bench.analysis.ptx.flow import Flow
 from bench.analysis.ptx.syntax import TYPES, Instruction, parts
 
 Function = Callable[..., Any]
 
+_UNKNOWN_MODES = {"f4e", "b4e", "rc8", "ecl", "ecr", "rc16", "pack", "xorsign"}
+_CARRY = "carry flag"
 _WORD = np.dtype(np.uint32)
 _LOGIC: dict[str, Function] = {"and": operator.and_, "or": operator.or_, "xor": operator.xor}
 _COMPARISONS: dict[str, Function] = {
@@ -33,6 +35,7 @@ _COMPARISONS: dict[str, Function] = {
     "num": lambda a, b: (a == a) & (b == b),
     "nan": lambda a, b: (a != a) | (b != b),
 }
+_NAN_WINS: dict[str, Function] = {"min": np.minimum, "max": np.maximum}
 _TESTS: dict[str, Function] = {
     "finite": np.isfinite,
     "infinite": np.isinf,
@@ -97,6 +100,14 @@ def _look_up(a: Values, b: Values, c: Values, table: Values) -> Values:
     return reduce(operator.or_, terms, a & 0)
 
 
+def _nth_bit(mask: int, base: int, offset: int) -> int:
+    """Counting the set bits from `base`, upwards or, for a negative offset, downwards."""
+    mask, base, offset = int(mask), int(base), (int(offset) + 2**31) % 2**32 - 2**31
+    places = range(base, 32) if offset > 0 else range(base, -1 if offset else base - 1, -1)
+    found = [place for place in places if mask >> place & 1][max(abs(offset) - 1, 0) :]
+    return found[0] if found else 2**32 - 1
+
+
 def _funnel(modifiers: tuple[str, ...]) -> Function:
     def shift(low: Values, high: Values, amount: Values) -> Values:
         amount = amount & 31 if "wrap" in modifiers else np.minimum(amount, 32)
@@ -105,13 +116,16 @@ def _funnel(modifiers: tuple[str, ...]) -> Function:
     return shift
 
 
-def _dot(types: tuple[str, ...]) -> Function:
+def _dot(instruction: Instruction) -> Function:
+    """`dp4a`, or `dp2a`, which takes halves of a and two of the bytes of b."""
+    count, first = int(instruction.opcode[2]), 2 * ("hi" in instruction.modifiers)
+
     def dot(a: Values, b: Values, c: Values) -> Values:
         left, right = (
-            np.ascontiguousarray(word).view(TYPES[f"{kind[0]}8"]).reshape(-1, 4).astype(np.int32)
-            for word, kind in zip((a, b), types, strict=True)
+            np.ascontiguousarray(word).view(TYPES[f"{kind[0]}{32 // n}"]).reshape(-1, n).astype(np.int32)
+            for word, kind, n in zip((a, b), instruction.types, (count, 4), strict=True)
         )
-        return c + (left * right).sum(axis=1).astype(c.dtype)
+        return c + (left * right[:, first : first + count]).sum(axis=1).astype(c.dtype)
 
     return dot
 
@@ -144,6 +158,8 @@ _PLAIN: dict[str, Function] = {
     "popc": lambda a: np.bitwise_count(a).astype(_WORD),
     "clz": lambda a: _bits(a) - _bit_length(a),
     "brev": _reversed,
+    "bmsk": lambda start, length: ((1 << _amount(length, start)) - 1) << _amount(start, start),
+    "fns": np.vectorize(_nth_bit, otypes=[_WORD]),
     "prmt": _permute,
     "lop3": _look_up,
 }
@@ -172,7 +188,8 @@ def _comparison(modifiers: tuple[str, ...]) -> Function:
 def _meaning(instruction: Instruction) -> tuple[Function, list[np.dtype[Any]]] | None:
     """The function, and the types of its operands."""
     opcode, modifiers, types = instruction.opcode, instruction.modifiers, instruction.types
-    if not types or "cc" in modifiers:
+    # Some types are unknown here, such as floats of 8 bits, and they must not be taken for their neighbours.
+    if not types or (opcode == "cvt" and len(types) != 2) or not _UNKNOWN_MODES.isdisjoint(modifiers):
         return None
     kind = TYPES[types[-1]]
     same = [kind] * 4
@@ -189,6 +206,11 @@ def _meaning(instruction: Instruction) -> tuple[Function, list[np.dtype[Any]]] |
             return (lambda a, b, c: product(a, b) + c), [kind, kind, added]
         case "setp":
             return _comparison(modifiers), [kind, kind, PREDICATE]
+        case "set" if types[0] in NARROW:
+            test = _comparison(modifiers)
+            return (lambda *values: test(*values).astype(np.float32)), same
+        case "set" if types[-1] in NARROW:
+            return None
         case "set":
             test, result = _comparison(modifiers), TYPES[types[0]]
             true = np.array(1 if result.kind == "f" else -1).astype(result)
@@ -205,8 +227,11 @@ def _meaning(instruction: Instruction) -> tuple[Function, list[np.dtype[Any]]] |
             return (lambda a: _bit_length(np.where(a < 0, ~a, a)) - 1), same
         case "shf":
             return _funnel(modifiers), same
-        case "dp4a":
-            return _dot(types), same
+        case "dp4a" | "dp2a":
+            return _dot(instruction), same
+        case "min" | "max":
+            pick = _NAN_WINS[opcode] if "NaN" in modifiers else _PLAIN[opcode]
+            return (lambda *values: reduce(pick, values)), same
         case _ if opcode in _WITH_COUNTS:
             function, own = _WITH_COUNTS[opcode]
             return function, [*same[:own], _WORD, _WORD]
@@ -228,12 +253,61 @@ def _repack(instruction: Instruction, flow: Flow) -> Step:
     return step
 
 
+def _with_carry(instruction: Instruction, flow: Flow) -> Step:
+    """A part of a sum or a difference of many words."""
+    target, *sources = instruction.operands
+    opcode, kind = instruction.opcode, TYPES[instruction.types[0]]
+    reads, product = [reader(source, kind) for source in sources], _product(instruction.modifiers)
+    write, bits = writer(target, flow), unsigned(kind.itemsize)
+
+    def step(batch: Batch) -> None:
+        values = [read(batch) for read in reads]
+        a, b = (one.view(bits) for one in ((product(*values[:2]), values[2]) if values[2:] else values))
+        carry = batch.registers[_CARRY] & opcode.endswith("c") if _CARRY in batch.registers else False
+        result = a - b - carry if opcode.startswith("sub") else a + b + carry
+        low, high = (a, b) if opcode.startswith("sub") else (result, a)
+        if "cc" in instruction.modifiers:
+            batch.registers[_CARRY] = (low < high) | (low == high) & carry
+        write(batch, result)
+
+    return step
+
+
+def _compare_pairs(instruction: Instruction, flow: Flow) -> Step:
+    """A `setp` with a result for each half, or a `set` that fills each half with its own."""
+    targets, left, right = instruction.operands[:3]
+    compare = narrow(_COMPARISONS[instruction.modifiers[0]], instruction.types[-1].removesuffix("x2"))
+    writes, reads = (
+        [writer(one, flow) for one in parts(targets)],
+        [reader(one, _WORD) for one in (left, right)],
+    )
+
+    def step(batch: Batch) -> None:
+        low, high = (compare(*(read(batch) >> shift for read in reads)) for shift in (0, 16))
+        results = [(low * 0xFFFF | high * 0xFFFF0000).astype(_WORD)] if instruction.types[1:] else [low, high]
+        for write, values in zip(writes, results, strict=False):
+            write(batch, values)
+
+    return step
+
+
 def arithmetic(instruction: Instruction, flow: Flow) -> Step | None:
-    if instruction.opcode == "mov" and any(isinstance(operand, tuple) for operand in instruction.operands):
+    if "cc" in instruction.modifiers or instruction.opcode in ("addc", "subc", "madc"):
+        return _with_carry(instruction, flow)
+    gives_bits = instruction.opcode == "setp" or (instruction.opcode == "set" and "u32" in instruction.types)
+    if gives_bits and instruction.types[-1].endswith("x2"):
+        return _compare_pairs(instruction, flow)
+    if (
+        instruction.opcode == "mov"
+        and instruction.types
+        and any(isinstance(operand, tuple) for operand in instruction.operands)
+    ):
         return _repack(instruction, flow)
     if not (meaning := _meaning(instruction)):
         return None
     (function, kinds), (target, *sources) = meaning, instruction.operands
+    if "relu" in instruction.modifiers and instruction.opcode != "cvt":
+        function = rectified(function)
     if instruction.opcode not in ("cvt", "mov", "selp") and instruction.types[-1] in NARROW:
         function = narrow(function, instruction.types[-1])
     if "sat" in instruction.modifiers and kinds[0].kind == "f" and instruction.opcode != "cvt":

@@ -24,6 +24,8 @@ Size = tuple[int, int, int]
 Step = Callable[["Batch"], None]
 
 _MOST_PRIVATE_BYTES = 2**30
+_MULTIPROCESSORS = 128
+_RESERVED_BYTES = 1024
 
 
 @dataclass(frozen=True)
@@ -181,6 +183,12 @@ class Batch:
             "%lanemask_gt": lambda: -(2 << lane),
             "%lanemask_ge": lambda: -(1 << lane),
             "%dynamic_smem_size": lambda: launch.dynamic_shared,
+            "%smid": lambda: self.groups.repeat(launch.width) % _MULTIPROCESSORS,
+            "%nsmid": lambda: _MULTIPROCESSORS,
+            # Cooperative groups keep their scratch here, and look for a cooperative launch's in the next two.
+            "%reserved_smem_offset_1": lambda: self.memory.place(self._shared(name, _RESERVED_BYTES)),
+            "%envreg1": lambda: 0,
+            "%envreg2": lambda: 0,
             "%envreg3": lambda: launch.offset[0],
             "%envreg4": lambda: launch.offset[1],
             "%envreg5": lambda: launch.offset[2],

@@ -10,14 +10,14 @@ from bench.analysis.emulator.batch import Batch, Mask, Step
 from bench.analysis.emulator.collectives import COLLECTIVES
 from bench.analysis.emulator.extrapolation import Extrapolation, counted
 from bench.analysis.emulator.images import IMAGES
+from bench.analysis.emulator.matrices import MATRICES
 from bench.analysis.emulator.operands import PREDICATE, Reader, reader
 from bench.analysis.emulator.transfers import TRANSFERS
 from bench.analysis.ptx.flow import Block, Flow, Loop, flow_of
 from bench.analysis.ptx.syntax import CannotEmulate, Instruction
 
-_TRANSLATORS = TRANSFERS | COLLECTIVES | IMAGES
-_WITHOUT_EFFECT = ("membar", "fence", "prefetch", "prefetchu", "nanosleep", "griddepcontrol")
-_TENSOR_CORES = ("mma", "wmma", "wgmma", "ldmatrix", "stmatrix")
+_TRANSLATORS = TRANSFERS | COLLECTIVES | IMAGES | MATRICES
+_WITHOUT_EFFECT = ("membar", "fence", "prefetch", "prefetchu", "nanosleep", "griddepcontrol", "createpolicy")
 _LANES_PER_STEP = 2048
 """An instruction takes about twice as long on this many lanes as on one."""
 
@@ -125,16 +125,15 @@ def _step(instruction: Instruction, flow: Flow) -> Step:
     opcode = instruction.opcode
     if opcode in _WITHOUT_EFFECT:
         return lambda _: None
-    if step := _TRANSLATORS.get(opcode, arithmetic)(instruction, flow):
+    is_wide = "b128" in instruction.modifiers
+    if not is_wide and (step := _TRANSLATORS.get(opcode, arithmetic)(instruction, flow)):
         return step
     if opcode == "trap" or instruction.modifiers == ("__assertfail",):
-        reason = "stops the kernel with a trap or a failed assertion"
+        reason = "stops the kernel with a trap: an assertion fails, or a barrier spans the grid"
     elif opcode == "call":
         reason = f"calls {instruction.modifiers[0]}, which recurses too deeply, is indirect or is missing"
     else:
-        reason = (
-            f"uses {'tensor cores' if opcode in _TENSOR_CORES else instruction}, which the emulator lacks"
-        )
+        reason = f"uses {instruction}, which the emulator lacks"
 
     def refuse(_: Batch) -> None:
         raise CannotEmulate(f"{instruction.place or 'the kernel'} {reason}")

@@ -59,7 +59,7 @@ def counted(loop: Loop, flow: Flow, exact_addresses: bool) -> CountedLoop | None
     needed = {name for test in tests for name in test.reads} & linear
     if exact_addresses:
         needed |= flow.live_into(loop.header) & written & flow.addressing
-        stores = [one for one in instructions if one.opcode in STORES]
+        stores = [one for one in instructions if one.stores]
         if not needed <= linear or flow.pointers(stores) & flow.steered_by:
             return None
     return CountedLoop(tuple(sorted(linear)), tuple(tests), frozenset(needed)) if tests else None

@@ -46,7 +46,11 @@ def saturated(function: Callable[..., Values]) -> Callable[..., Values]:
     return lambda *values: np.fmin(np.fmax(function(*values), 0), 1)
 
 
-def _decode(bits: Values, kind: str) -> Values:
+def rectified(function: Callable[..., Values]) -> Callable[..., Values]:
+    return lambda *values: np.fmax(function(*values), 0)
+
+
+def decode(bits: Values, kind: str) -> Values:
     bits = bits.astype(np.uint16)
     return (
         (bits.astype(np.uint32) << 16).view(np.float32) if "b" in kind else bits.view(np.float16).astype("f4")
@@ -66,9 +70,9 @@ def _pair(high: Values, low: Values, kind: str) -> Values:
 
 def narrow(function: Callable[..., Values], kind: str) -> Callable[..., Values]:
     def apply(*operands: Values) -> Values:
-        low = function(*(_decode(operand, kind) for operand in operands))
+        low = function(*(decode(operand, kind) for operand in operands))
         if kind.endswith("x2"):
-            return _pair(function(*(_decode(operand >> 16, kind) for operand in operands)), low, kind)
+            return _pair(function(*(decode(operand >> 16, kind) for operand in operands)), low, kind)
         return low if low.dtype == bool else _encode(low, kind)
 
     return apply
@@ -89,7 +93,9 @@ def convert(instruction: Instruction) -> Callable[..., Values]:
 
     def converted(values: Values, *low: Values) -> Values:
         if source in NARROW:
-            values = _decode(values, source)
+            values = decode(values, source)
+        if "relu" in modifiers:
+            values, low = np.fmax(values, 0), tuple(np.fmax(one, 0) for one in low)
         if whole:
             values = whole(values)
         if target in NARROW:

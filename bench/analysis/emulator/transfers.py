@@ -2,12 +2,14 @@
 
 import operator
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bench.analysis.emulator.batch import Access, Batch, Step, Values
+from bench.analysis.emulator.floats import NARROW, narrow
 from bench.analysis.emulator.memory import Region
 from bench.analysis.emulator.operands import ADDRESS, reader, writer
 from bench.analysis.ptx.flow import Flow
@@ -44,7 +46,7 @@ def _reach(
     region = batch.memory.find(int(addresses[0]))
     offsets = addresses - region.base
     # As unsigned numbers, negative offsets are the largest.
-    if int(offsets.view(np.uint64).max()) <= region.size - size and not offsets[0] % size:
+    if int(offsets.view(np.uint64).max()) <= region.size - size and not np.bitwise_or.reduce(offsets) % size:
         batch.observer.access(Access(instruction, kind, region, lanes, offsets, size, values))
         yield region, _ALL, region.rows(lanes, offsets, size)
         return
@@ -65,7 +67,7 @@ def keep_for_undo(batch: Batch, region: Region, cells: NDArray[Any], rows: Rows)
         batch.undo.append(lambda: cells.__setitem__(rows, old))
 
 
-def _read(
+def load(
     batch: Batch, instruction: Instruction, addresses: Values, dtype: np.dtype[Any], count: int
 ) -> Values:
     loaded = None
@@ -79,7 +81,7 @@ def _read(
     return loaded
 
 
-def _write(batch: Batch, instruction: Instruction, addresses: Values, values: Values) -> None:
+def store(batch: Batch, instruction: Instruction, addresses: Values, values: Values) -> None:
     values = np.broadcast_to(values, (len(batch.lanes), values.shape[1]))
     for region, which, rows in _reach(batch, instruction, "store", addresses, values[0].nbytes, values):
         cells = region.cells(values.dtype, values.shape[1])
@@ -93,7 +95,7 @@ def _load(instruction: Instruction, flow: Flow) -> Step:
     dtype = TYPES[instruction.types[0]]
 
     def step(batch: Batch) -> None:
-        loaded = batch.spread(_read(batch, instruction, address(batch), dtype, len(writes)))
+        loaded = batch.spread(load(batch, instruction, address(batch), dtype, len(writes)))
         for write, values in zip(writes, loaded.T, strict=True):
             write(batch, values)
 
@@ -108,7 +110,7 @@ def _store(instruction: Instruction, _: Flow) -> Step:
     def step(batch: Batch) -> None:
         columns = [batch.of_active(read(batch)) for read in reads]
         values = np.stack(np.broadcast_arrays(*columns), axis=1) if columns[1:] else columns[0][:, None]
-        _write(batch, instruction, address(batch), values)
+        store(batch, instruction, address(batch), values)
 
     return step
 
@@ -132,10 +134,10 @@ def _copy(instruction: Instruction, _: Flow) -> Step | None:
         for start, count in pieces:
             if (reading := active & (lengths > start)).any():
                 batch.activate(reading)
-                read = _read(batch, instruction, origin(batch) + start, TYPES["u8"], count)
+                read = load(batch, instruction, origin(batch) + start, TYPES["u8"], count)
                 copied[batch.lanes, start : start + count] = read
         batch.activate(active)
-        _write(batch, instruction, to(batch), copied[batch.lanes])
+        store(batch, instruction, to(batch), copied[batch.lanes])
 
     return step
 
@@ -174,8 +176,13 @@ def _in_turn(cells: Values, rows: Rows, values: list[Values], update: Callable[.
 
 def _atomic(instruction: Instruction, flow: Flow) -> Step | None:
     name = next((word for word in instruction.modifiers if word in _ASSOCIATIVE | _IN_TURN), None)
-    if not name or instruction.types[0].endswith(("x2", "bf16")):
+    if not name or not instruction.types:
         return None
+    if isinstance(instruction.operands[-1], tuple):
+        return _atomic_vector(instruction, flow)
+    combine = _ASSOCIATIVE.get(name)
+    if combine and instruction.types[0] in NARROW:
+        combine = narrow(combine, instruction.types[0])
     result: Operand = instruction.operands[0] if instruction.has_result else "_"
     target, *sources = instruction.operands[instruction.has_result :]
     dtype = TYPES[instruction.types[0]]
@@ -193,11 +200,39 @@ def _atomic(instruction: Instruction, flow: Flow) -> Step | None:
             cells, order = region.cells(dtype, 1)[:, 0], np.argsort(rows, kind="stable")
             keep_for_undo(batch, region, cells, rows)
             values, served = [one[which][order] for one in operands], np.arange(len(found))[which][order]
-            if name in _ASSOCIATIVE:
-                found[served] = _scan(cells, rows[order], values[0], _ASSOCIATIVE[name])
+            if combine:
+                found[served] = _scan(cells, rows[order], values[0], combine)
             else:
                 found[served] = _in_turn(cells, rows[order], values, _IN_TURN[name])
         write(batch, batch.spread(found))
+
+    return step
+
+
+def _atomic_vector(instruction: Instruction, flow: Flow) -> Step:
+    """Only each element is atomic."""
+    assert instruction.address
+    steps, size = [], TYPES[instruction.types[0]].itemsize
+    for index in range(len(parts(instruction.operands[-1]))):
+        address = replace(instruction.address, offset=instruction.address.offset + index * size)
+        operands = tuple(one[index] if isinstance(one, tuple) else address for one in instruction.operands)
+        steps.append(_atomic(replace(instruction, operands=operands), flow))
+
+    def step(batch: Batch) -> None:
+        for one in filter(None, steps):
+            one(batch)
+
+    return step
+
+
+def _is_in_space(instruction: Instruction, flow: Flow) -> Step:
+    write, address = writer(instruction.operands[0], flow), reader(instruction.operands[1], ADDRESS)
+
+    def step(batch: Batch) -> None:
+        found = np.zeros(len(addresses := address(batch)), bool)
+        for region, chosen in batch.memory.split(addresses):
+            found[chosen] = region.space == instruction.space
+        write(batch, found)
 
     return step
 
@@ -206,6 +241,7 @@ TRANSFERS: dict[str, Callable[[Instruction, Flow], Step | None]] = {
     "ld": _load,
     "ldu": _load,
     "st": _store,
+    "isspacep": _is_in_space,
     "cp": _copy,
     "atom": _atomic,
     "red": _atomic,

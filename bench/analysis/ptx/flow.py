@@ -151,7 +151,7 @@ class Flow:
 
     @cached_property
     def written(self) -> set[str]:
-        return self.pointers(one for one in self.kernel.instructions if one.opcode in STORES)
+        return self.pointers(one for one in self.kernel.instructions if one.stores)
 
     @cached_property
     def steered_by(self) -> set[str]:

@@ -11,6 +11,7 @@ TYPES: dict[str, np.dtype[np.generic]] = {
     **{f"{kind}{bits}": np.dtype(f"u{bits // 8}") for kind in "bu" for bits in (8, 16, 32, 64)},
     **{f"s{bits}": np.dtype(f"i{bits // 8}") for bits in (8, 16, 32, 64)},
     **{f"f{bits}": np.dtype(f"f{bits // 8}") for bits in (16, 32, 64)},
+    "tf32": np.dtype("f4"),
     "bf16": np.dtype("u2"),
     "f16x2": np.dtype("u4"),
     "bf16x2": np.dtype("u4"),
@@ -19,7 +20,8 @@ SPACES = ("global", "shared", "local", "const", "param")
 LOADS = frozenset({"ld", "ldu", "atom", "tex"})
 STORES = frozenset({"st", "atom", "red", "sust"})
 BARRIERS = frozenset({"bar", "barrier"})
-_NO_RESULT = frozenset({"st", "red", "sust", "bra", "cp", "prefetch", "nanosleep"})
+_NO_RESULT = frozenset({"st", "red", "sust", "bra", "cp", "prefetch", "nanosleep", "stmatrix"})
+TENSOR_CORES = frozenset({"mma", "wmma", "wgmma", "ldmatrix", "stmatrix"})
 
 
 class CannotEmulate(Exception):
@@ -95,7 +97,12 @@ class Instruction:
     def has_result(self) -> bool:
         if self.opcode in BARRIERS:
             return "red" in self.modifiers
-        return bool(self.operands) and self.opcode not in _NO_RESULT
+        return bool(self.operands) and self.opcode not in _NO_RESULT and "store" not in self.modifiers
+
+    @cached_property
+    def stores(self) -> bool:
+        """Whether it may change the memory at its address."""
+        return self.opcode in (*STORES, "stmatrix") or "store" in self.modifiers
 
     @cached_property
     def writes(self) -> tuple[str, ...]:

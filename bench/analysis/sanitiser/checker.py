@@ -8,7 +8,7 @@ from bench.analysis.emulator.batch import Access, Batch, Launch, Mask, Observer,
 from bench.analysis.emulator.execution import Budget
 from bench.analysis.emulator.memory import Region
 from bench.analysis.ptx.flow import Block
-from bench.analysis.ptx.syntax import Instruction
+from bench.analysis.ptx.syntax import TENSOR_CORES, Instruction
 from bench.analysis.sanitiser.defects import VERBS, Defects
 from bench.analysis.sanitiser.definedness import Definedness
 from bench.analysis.sanitiser.races import Races
@@ -17,7 +17,7 @@ from bench.model import FindingKind
 
 _ACCESS_STEPS = {"shared": 16, "global": 20, "local": 8}
 """What following an access costs, in instructions."""
-_WARP_BARRIERS = ("shfl", "vote", "match", "redux")
+_WARP_BARRIERS = ("shfl", "vote", "match", "redux", *TENSOR_CORES)
 
 
 class Checker(Observer):

@@ -13,7 +13,16 @@ import numpy as np
 from bench.analysis.emulator.batch import Access, Batch, Mask, Step
 from bench.analysis.emulator.memory import Region
 from bench.analysis.ptx.flow import Block, flow_of
-from bench.analysis.ptx.syntax import BARRIERS, LOADS, Instruction, Operand, names_in, parts
+from bench.analysis.ptx.syntax import (
+    BARRIERS,
+    LOADS,
+    STORES,
+    TENSOR_CORES,
+    Instruction,
+    Operand,
+    names_in,
+    parts,
+)
 from bench.analysis.sanitiser.defects import Defects, line_of
 from bench.analysis.sanitiser.shadow import Numbers, Shadow
 from bench.model import FindingKind
@@ -41,12 +50,18 @@ class Definedness:
         self._copies: dict[object, tuple[Access, Numbers]] = {}
 
     def follows(self, region: Region) -> bool:
+        if region.name.startswith("%"):  # The driver prepares what it reserves.
+            return False
         return region.space in ("shared", "local") or region.whole in self._unwritten
 
     def perform(self, instruction: Instruction, step: Step) -> None:
         batch, opcode = self._batch, instruction.opcode
         if self._marks.keys().isdisjoint(_registers(instruction)) and opcode not in LOADS:
             step(batch)
+        elif opcode in TENSOR_CORES:  # Their values are not followed.
+            step(batch)
+            for name in instruction.writes:
+                self._set(name, _DEFINED)
         elif instruction.address or opcode in LOADS:
             self._transfer(instruction, step)
         else:
@@ -90,7 +105,7 @@ class Definedness:
             self._set(name, _DEFINED if self._loaded is None else self._loaded[:, index])
 
     def _load(self, access: Access, cells: Numbers) -> Numbers | None:
-        if (cells == 1).all() or (not access.instruction.writes and access.kind == "load"):
+        if access.instruction.opcode not in (*LOADS, "red") or (cells == 1).all():
             return None
         marks = np.where(cells, cells - 1, self._mark(access.instruction, access.region))
         marks = _resized(marks, max(1, len(access.instruction.writes)))
@@ -101,7 +116,7 @@ class Definedness:
 
     def _stored(self, access: Access) -> Numbers:
         """A row for each lane, or one for all, with the mark of each element."""
-        sources = parts(access.instruction.operands[-1]) if access.instruction.opcode != "cp" else ()
+        sources = parts(access.instruction.operands[-1]) if access.instruction.opcode in STORES else ()
         if self._marks.keys().isdisjoint(names_in(sources)):
             return np.zeros((1, 1), np.int64)
         size = self._batch.size
