@@ -43,26 +43,25 @@ def cost(instructions: int, lanes: int) -> float:
     return instructions * (1 + lanes / _LANES_PER_STEP)
 
 
-def execute(
-    batch: Batch, budget: Budget, stretch_work: int | None = None, *, exact_addresses: bool = False
-) -> int:
+def execute(batch: Batch, budget: Budget, stretch_work: int | None = None, *, exact: float = 0) -> int:
     """Returns the instructions that it took. With `stretch_work`, long loops are only sampled, in stretches
-    of so many instructions, and what the kernel computes is no longer right. With `exact_addresses`, only
-    loops are sampled after which every address still is."""
-    execution = _Execution(batch, budget, stretch_work, exact_addresses)
+    of so many instructions, and what the kernel computes is no longer right. With `exact`, that begins only
+    after so many steps, and only in loops after which every address still is right."""
+    execution = _Execution(batch, budget, stretch_work, exact)
     with np.errstate(all="ignore"):
         execution.run(execution.flow.order)
     return execution.instructions
 
 
 class _Execution:
-    def __init__(self, batch: Batch, budget: Budget, stretch_work: int | None, exact_addresses: bool) -> None:
+    def __init__(self, batch: Batch, budget: Budget, stretch_work: int | None, exact: float) -> None:
         self.flow = flow_of(batch.launch.kernel)
         self.instructions = 0
         self._batch = batch
         self._budget = budget
         self._stretch_work = stretch_work
-        self._exact_addresses = exact_addresses
+        self._exact_addresses = bool(exact)
+        self._skips_below = budget.steps - exact
         self._waiting: dict[Block, Mask] = {self.flow.blocks[0]: batch.live}
 
     def run(self, nodes: list[Block | Loop]) -> None:
@@ -77,7 +76,7 @@ class _Execution:
         if self._stretch_work and (shape := counted(loop, self.flow, self._exact_addresses)):
             extrapolation = Extrapolation(shape, batch, self._stretch_work)
         while entered := [block for block in waiting if block in loop.blocks]:
-            if extrapolation and entered == loop.body[:1]:
+            if extrapolation and entered == [loop.header] and self._budget.steps <= self._skips_below:
                 self._activate(waiting[entered[0]], diverged=len(waiting) > 1)
                 extrapolation.before_pass(self.instructions)
             self.run(loop.body)

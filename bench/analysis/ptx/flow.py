@@ -179,9 +179,16 @@ def _blocks(kernel: Kernel) -> list[Block]:
     instructions = kernel.instructions
     branches = {at: one for at, one in enumerate(instructions) if one.opcode in _ENDS_A_BLOCK}
     targets = {at: kernel.labels[str(one.operands[0])] for at, one in branches.items() if one.opcode == "bra"}
+    # Unoptimised code is full of branches to the next instruction.
+    idle = {at for at, target in targets.items() if target == at + 1 and not branches[at].guard}
+    for at in idle:
+        del branches[at], targets[at]
     starts = sorted({0, len(instructions), *targets.values(), *(at + 1 for at in branches)})
     spans = list(pairwise(starts))
-    blocks = {start: Block(index, instructions[start:end]) for index, (start, end) in enumerate(spans)}
+    blocks = {
+        start: Block(index, [instructions[at] for at in range(start, end) if at not in idle])
+        for index, (start, end) in enumerate(spans)
+    }
     for start, end in spans:
         block = blocks[start]
         if end - 1 in branches:

@@ -20,9 +20,9 @@ from bench.measure.protocol import Fault
 from bench.model import FindingKind
 from bench.suite.cases import Case, Side
 
-LAUNCH_STEPS = 250_000
+LAUNCH_STEPS = 130_000
 """The work for a kernel's first launch, about a second."""
-REPEAT_STEPS = 400_000
+REPEAT_STEPS = 250_000
 """The work for all launches of kernels that were launched before."""
 
 

@@ -22,20 +22,15 @@ _WARP_BARRIERS = ("shfl", "vote", "match", "redux", *TENSOR_CORES)
 
 class Checker(Observer):
     def __init__(
-        self,
-        launch: Launch,
-        groups: Numbers,
-        defects: Defects,
-        budget: Budget,
-        unwritten: Collection[Region] | None,
+        self, launch: Launch, groups: Numbers, defects: Defects, budget: Budget, unwritten: Collection[Region]
     ) -> None:
-        """`unwritten` are the buffers that nothing has written to. Without it, values are not followed."""
+        """`unwritten` are the buffers that nothing has written to yet."""
         self.batch = batch = Batch(launch, groups, self)
         self._defects = defects
         self._budget = budget
         self._written = {region.whole for region in batch.written}
         self._races = Races(batch, defects)
-        self._values = None if unwritten is None else Definedness(batch, defects, unwritten)
+        self._values = Definedness(batch, defects, unwritten)
         self._absent: tuple[Instruction, Mask, Mask] | None = None
         """A barrier of CUDA's, the lanes that reached it and those that did not."""
 
@@ -44,14 +39,13 @@ class Checker(Observer):
             self._races.clocks.fence(batch.active)
         elif instruction.opcode in _WARP_BARRIERS:
             self._races.clocks.warp_barrier(batch.active)
-        if self._values:
-            self._values.perform(instruction, step)
-        else:
-            step(batch)
+        self._values.perform(instruction, step)
 
     def end_block(self, block: Block) -> None:
-        if self._values:
-            self._values.end_block(block)
+        self._values.end_block(block)
+
+    def repeat(self, since: int, times: int) -> None:
+        self._values.passes_skipped()
 
     def access(self, access: Access) -> None:
         region = access.region
@@ -62,13 +56,13 @@ class Checker(Observer):
         if not (inside := self._inside(access)):
             return
         may_race = region.space == "shared" or (region.space == "global" and region.whole in self._written)
-        if access.kind == "load" and not (may_race or (self._values and self._values.follows(region))):
+        if not (may_race or self._values.follows(access)):
             return
         self._budget.spend(_ACCESS_STEPS.get(region.space, 0), len(inside.lanes))
         places = region.places(inside.lanes, inside.offsets)
         if may_race:
             self._races.access(inside, places)
-        if self._values:
+        if self._values.follows(access):
             self._values.access(inside, places)
 
     def barrier(self, instruction: Instruction, active: Mask) -> None:

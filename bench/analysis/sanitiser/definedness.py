@@ -5,6 +5,7 @@ it reaches global memory, an address or a branch. A value's mark is 0 if it is d
 the number of the read that it comes from, plus one once anything was computed from it.
 """
 
+from collections import Counter
 from collections.abc import Collection
 from functools import cache, reduce
 
@@ -45,11 +46,29 @@ class Definedness:
         """Only for the registers in which some lane's value is undefined."""
         self._shadows: dict[Region, Shadow] = {}
         """A cell holds its value's mark plus one, so 0 where it was never written."""
+        self._defined: set[Region] = set()
+        """Those whose every cell is, which is looked into after ever more accesses."""
+        self._uses: Counter[Region] = Counter()
+        self._all_written = False
         self._origins: dict[tuple[Instruction, Region | None], int] = {}
         self._loaded: Numbers | None = None
         self._copies: dict[object, tuple[Access, Numbers]] = {}
 
-    def follows(self, region: Region) -> bool:
+    def follows(self, access: Access) -> bool:
+        """Whether an undefined value may be read or stored."""
+        if access.kind != "load" and access.region.space == "global":
+            return True
+        if access.kind != "load" and not self._marks.keys().isdisjoint(access.instruction.reads):
+            return self._has_shadow(access.region)
+        return self._has_shadow(access.region) and access.region.whole not in self._defined
+
+    def passes_skipped(self) -> None:
+        """They may have set anything. What was already computed from an undefined value stays so."""
+        self._all_written = True
+        kept = {name: marks * (marks & 1) for name, marks in self._marks.items()}
+        self._marks = {name: marks for name, marks in kept.items() if marks.any()}
+
+    def _has_shadow(self, region: Region) -> bool:
         if region.name.startswith("%"):  # The driver prepares what it reserves.
             return False
         return region.space in ("shared", "local") or region.whole in self._unwritten
@@ -84,7 +103,7 @@ class Definedness:
         if region.space == "global" and stored is not None:
             self._store_globally(access, stored)
             stored = np.zeros((1, 1), np.int64)
-        if not self.follows(region):
+        if not self._has_shadow(region):
             return
         shadow = self._shadows.get(region) or self._shadows.setdefault(region, Shadow(region))
         cells = shadow.cells(places, access.size, storing=stored is not None)
@@ -95,6 +114,10 @@ class Definedness:
                 stored = np.maximum(stored, found)
         if stored is not None:
             shadow["mark"][cells] = _resized(stored, cells.shape[1]) + 1
+            self._defined.discard(region)
+        self._uses[region] += 1
+        if self._uses[region].bit_count() == 1 and shadow.is_all("mark", 1):
+            self._defined.add(region)
 
     def _transfer(self, instruction: Instruction, step: Step) -> None:
         if instruction.address and instruction.address.base in self._marks:
@@ -108,6 +131,8 @@ class Definedness:
         if access.instruction.opcode not in (*LOADS, "red") or (cells == 1).all():
             return None
         marks = np.where(cells, cells - 1, self._mark(access.instruction, access.region))
+        if self._all_written:
+            marks *= marks & 1
         marks = _resized(marks, max(1, len(access.instruction.writes)))
         if self._loaded is None:
             self._loaded = np.zeros((self._batch.size, marks.shape[1]), np.int64)

@@ -16,7 +16,9 @@ from bench.analysis.sanitiser.defects import Defects
 _FIRST_LANES = 2**11
 _MOST_LANES = 2**17
 _STRETCH_INSTRUCTIONS = 400
-_SHARE_FOR_MORE_GROUPS = 0.4
+_SHARE_FOR_MORE_GROUPS = 0.5
+_OVERTIME = 4
+"""Groups that use up their steps go on, up to so many times as long, but skip most passes of long loops."""
 
 
 class LaunchCheck:
@@ -32,28 +34,22 @@ class LaunchCheck:
         """Raises OverBudget if no group came to its end, even with most passes of its loops skipped."""
         launch = self._launch
         edges = _first(_edges(launch), max(3, _FIRST_LANES // launch.width))
-        try:
-            self._execute(edges, steps)
-        except OverBudget:
-            self._execute(edges, 2 * steps, skipping=True)
-            return
+        self._execute(edges, _OVERTIME * steps, exact=steps)
         lanes = len(edges) * launch.width
         # An instruction costs as much for itself as for its first few thousand lanes.
         each = self.spent / max(lanes, _FIRST_LANES) / 2
         room = int(min(_SHARE_FOR_MORE_GROUPS * steps / each, _MOST_LANES)) // launch.width
         if widen and len(edges) < min(room, launch.group_count):
+            groups = _first(itertools.chain(_edges(launch), _others(launch, room)), room)
             with suppress(OverBudget):
-                self._execute(_first(itertools.chain(_edges(launch), _others(launch, room)), room), steps)
+                self._execute(groups, steps, exact=steps)
 
-    def _execute(self, groups: list[int], steps: float, *, skipping: bool = False) -> None:
+    def _execute(self, groups: list[int], steps: float, *, exact: float) -> None:
         budget = Budget(steps)
-        # What skipped passes would have written is missing, so values can't be followed.
-        checker = Checker(
-            self._launch, np.array(groups), self._defects, budget, None if skipping else self._unwritten
-        )
+        checker = Checker(self._launch, np.array(groups), self._defects, budget, self._unwritten)
         try:
             with checker.batch.rehearsal() as batch:
-                execute(batch, budget, _STRETCH_INSTRUCTIONS if skipping else None, exact_addresses=True)
+                execute(batch, budget, _STRETCH_INSTRUCTIONS, exact=exact)
         finally:
             self.spent += steps - budget.steps
 

@@ -18,20 +18,25 @@ class Shadow:
 
     def __init__(self, region: Region) -> None:
         self.granule = 4
+        self._region = region
         self._planes: dict[str, Numbers] = {}
         is_dense = region.data.size <= _DENSE_BYTES
         self._pages = None if is_dense else np.zeros((region.data.size >> _PAGE_BITS) + 1, np.int32)
         self._page_count = 1
         self._bytes = region.data.size if is_dense else 0
 
-    def __contains__(self, plane: str) -> bool:
-        return plane in self._planes
-
     def __getitem__(self, plane: str) -> Numbers:
         """It starts as zeros, and is valid until the next call of `cells`."""
         if plane not in self._planes:
             self._planes[plane] = np.zeros(self._bytes // self.granule, np.int64)
         return self._planes[plane]
+
+    def is_all(self, plane: str, value: int) -> bool:
+        """Never for a large region."""
+        if self._pages is not None:
+            return False
+        copies = self[plane].reshape(len(self._region.data), -1)
+        return bool((copies[:, : -(-self._region.size // self.granule)] == value).all())
 
     def cells(self, places: Numbers, size: int, *, storing: bool) -> Numbers:
         """For each access of `size` bytes, a row of the cells that it touches."""

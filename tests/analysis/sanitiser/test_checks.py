@@ -18,11 +18,6 @@ steps:
 """
 
 
-@pytest.fixture(autouse=True)
-def less_work(monkeypatch):
-    monkeypatch.setattr(case, "LAUNCH_STEPS", 150_000)
-
-
 @pytest.mark.parametrize("file", ["faulty.cl", "correct.cl", "faulty.cu", "correct.cu"])
 def test_kernels_have_just_the_faults_that_they_name(tmp_path, file):
     source = (KERNELS / file).read_text()

@@ -73,6 +73,12 @@ KERNEL(whole_groups_leave) {
         SYNC;
     }
 }
+KERNEL(set_in_a_pass_that_is_skipped) {
+    float found, table[8];
+    for (int i = 0; i < 4096 * 64; i++)
+        if (i == 100000) found = table[L % 8] = 1;
+    y[G] = found + table[L % 8];
+}
 KERNEL(index_carried_through_a_long_loop) {
     int back = 0;
     float sum = 0;

@@ -76,6 +76,12 @@ KERNEL(last_pass_of_a_long_loop) {
         sum += x[i / 64];  // out-of-bounds
     y[G] = sum;
 }
+KERNEL(long_sum_that_starts_unset) {
+    float sum;
+    for (int i = 0; i < 4096 * 64; i++)
+        sum += x[i / 64];  // uninitialised
+    y[G] = sum;
+}
 KERNEL(half_a_tile) {
     local float tile[64];
     if (L < 32) tile[L] = x[G];
