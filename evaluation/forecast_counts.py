@@ -37,10 +37,12 @@ def count_all(kernels: Iterable[Kernel], profile: Profile, cache: Path | None) -
 
 def _count(kernel: Kernel, profile: Profile) -> Counted:
     counted: Counted = {}
+    last = None
     with tempfile.TemporaryDirectory() as folder:
         for variant in kernel.variants.values():
             try:
-                counted[variant.name] = Counting(*variant.load(Path(folder)), profile, Path(folder)).count()
+                last = Counting(*variant.load(Path(folder)), profile, Path(folder), last)
+                counted[variant.name] = last.count()
             except (CannotEmulate, Fault) as error:
                 counted[variant.name] = str(error)
     return counted

@@ -19,6 +19,7 @@ from bench.analysis.profile import Profile
 from bench.analysis.ptx.parser import Module
 from bench.analysis.ptx.syntax import CannotEmulate, Kernel
 from bench.backends.kernel.plan import Plan
+from bench.backends.kernel.problem import Problems
 from bench.backends.kernel.trial import Trial
 from bench.model import Resources
 from bench.suite.cases import Case, Side
@@ -33,9 +34,13 @@ _PROXY_ARCHITECTURE = "sm_80"
 
 
 class Counting:
-    def __init__(self, case: Case, side: Side, profile: Profile, scratch: Path) -> None:
+    def __init__(
+        self, case: Case, side: Side, profile: Profile, scratch: Path, other: "Counting | None" = None
+    ) -> None:
+        """Inputs and references that `other` has made are not made again."""
         self.device = EmulatedDevice(profile, side.code, scratch, self._inspect, lambda: cpu_device(scratch))
-        self.plan = Plan(case, side, self.device, scratch)
+        self._problems: Problems = other._problems if other else Problems(self.device)
+        self.plan = Plan(case, side, self.device, scratch, problems=self._problems)
         self.last_launch: Launch | None = None
         self.resources: Resources | None = None
         """The last launch's. They are known even where it can't be emulated."""

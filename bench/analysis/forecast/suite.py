@@ -70,7 +70,7 @@ class _Request:
             return self.base or Unpaired(Verdict.NEW)
         context.stage("building the base", "base")
         try:
-            base = Counting(self.base, context.sides["base"], self.profile, context.scratch)
+            base = Counting(self.base, context.sides["base"], self.profile, context.scratch, head)
             if head.plan.does_the_same_as(base.plan):
                 return Unpaired(Verdict.UNCHANGED)
             if difference := head.plan.workload.difference(base.plan.workload):
