@@ -208,6 +208,12 @@ runs:
     - id: install
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/install.sh"
+      env:
+        # These say whether the step needs NVIDIA's compilers.
+        KERNELWATCH_MODE: ${{ inputs.mode }}
+        KERNELWATCH_SUITE: ${{ inputs.suite }}
+        KERNELWATCH_BENCH_ON: ${{ inputs.bench-on }}
+        KERNELWATCH_OUTPUT_FILE_PATH: ${{ inputs.output-file-path }}
     - id: kernelwatch
       shell: bash
       # Without `exec` the shell would stay, and the suite's code could read the token from it.

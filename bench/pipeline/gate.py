@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from bench.errors import InputError
-from bench.model import TIME, Finding, Forecast, Run, Verdict
+from bench.model import TIME, Finding, Forecast, Result, Run, Verdict
 from bench.pipeline.diagnostics import Diagnostics
 from bench.pipeline.lineage import Kind, Lineage
 from bench.pipeline.reporting import Report
@@ -46,17 +46,20 @@ class Gate:
     def _flag_analyses(self, run: Run) -> Run:
         if not (run.forecasts or run.findings):
             return run
+        rules, sha = self.rules.on(run.testbed), run.commit.sha if run.commit else ""
         times = {result.name: result for result in run.results if result.metric == TIME}
-        sha = run.commit.sha if run.commit else ""
 
         def forecast_fails(forecast: Forecast) -> bool:
-            result = times.get(forecast.name)
-            if run.accepted or (result and result.accepted_at and sha.startswith(result.accepted_at)):
+            if not self.fail_on_forecast or forecast.verdict is not Verdict.SLOWER or forecast.muted:
                 return False
-            own = (result.fail_threshold, result.alert_threshold) if result else (None, None)
-            threshold = own[0] or self.thresholds.fail or own[1] or self.thresholds.alert or 0
-            slower = forecast.verdict is Verdict.SLOWER and (forecast.ratio or 0) > threshold
-            return self.fail_on_forecast and slower and not forecast.muted
+            # A result carries its rules to a job that only reports, but a case that was not timed has none.
+            own = times.get(forecast.name) or rules.adjust(Result(name=forecast.name, value=1))
+            if not own or run.accepted or (own.accepted_at and sha.startswith(own.accepted_at)):
+                return False
+            job = self.thresholds
+            return (forecast.ratio or 0) > (
+                own.fail_threshold or job.fail or own.alert_threshold or job.alert or 0
+            )
 
         def finding_fails(finding: Finding) -> bool:
             return self.fail_on_finding and not (finding.in_base or finding.allowed)

@@ -7,6 +7,11 @@ on:
     branches: [develop]
   pull_request:
     branches: [develop]
+  workflow_call:
+    secrets:
+      RESULTS_TOKEN:
+        description: May write to the contents of the results repository
+        required: false
 
 permissions:
   contents: read
@@ -22,36 +27,48 @@ jobs:
     runs-on: ubuntu-latest
     container: ${{ matrix.distro }}:latest
     timeout-minutes: 60
+    env:
+      LEG: ${{ matrix.distro }}-${{ matrix.compiler }}-${{ matrix.backend }}
     steps:
       # Before the checkout, which needs git. The host action needs Python.
       - name: Install the toolchain
         run: |
           apt-get update
-          apt-get install --yes ca-certificates clang cmake g++ git libbenchmark-dev libomp-dev make python3-venv
-      - uses: actions/checkout@v6
+          apt-get install --yes ca-certificates ccache clang cmake g++ git libbenchmark-dev libomp-dev make python3-venv
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
+      - uses: actions/cache@v6
+        with:
+          path: .ccache
+          key: ccache-${{ env.LEG }}-${{ github.sha }}
+          restore-keys: ccache-${{ env.LEG }}-
       - name: Build and run the benchmarks
         env:
           CXX: ${{ matrix.compiler }}
           BACKEND: ${{ matrix.backend }}
         run: |
-          cmake -B build -DCMAKE_BUILD_TYPE=Release -DBACKEND="$BACKEND"
+          export CCACHE_DIR="$PWD/.ccache"
+          cmake -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DBACKEND="$BACKEND"
           cmake --build build --parallel "$(nproc)"
           mkdir build/results
           for program in build/benchmarks/*_bench; do
-            "$program" --benchmark_repetitions=5 --benchmark_out="build/results/$(basename "$program").json"
+            "$program" --benchmark_repetitions=5 --benchmark_out="build/results/$LEG-$(basename "$program").json"
           done
       - uses: OWNER/kernelwatch/host@v1
         with:
           mode: measure
           output-file-path: build/results
-          testbed: ${{ matrix.distro }}-${{ matrix.compiler }}-${{ matrix.backend }}
-      - uses: actions/upload-artifact@v4
+          testbed: ${{ env.LEG }}
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: kernelwatch-${{ strategy.job-index }}
           path: kernelwatch-results
+      - uses: actions/upload-artifact@v7
+        with:
+          name: originals-${{ strategy.job-index }}
+          path: build/results
 
   report:
     needs: measure
@@ -61,14 +78,21 @@ jobs:
       contents: read # to find the commit's ancestors
       pull-requests: write # to comment
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: kernelwatch-*
           merge-multiple: true
           path: kernelwatch-results
+      - uses: actions/download-artifact@v8
+        with:
+          pattern: originals-*
+          merge-multiple: true
+          path: originals
       - uses: OWNER/kernelwatch@v1
         with:
           mode: report
+          keep-original-files: true
+          output-file-path: originals
           expected-testbeds: |
             debian-g++-serial, debian-g++-openmp, debian-clang++-serial, debian-clang++-openmp
             ubuntu-g++-serial, ubuntu-g++-openmp, ubuntu-clang++-serial, ubuntu-clang++-openmp

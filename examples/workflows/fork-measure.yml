@@ -14,14 +14,14 @@ jobs:
   measure:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: OWNER/kernelwatch@v1
         with:
           mode: measure
           suite: kernelwatch.yml
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }} # a wrong or crashed kernel is a result too
         with:
           name: kernelwatch-results
@@ -35,7 +35,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: kernelwatch-results
           path: kernelwatch-results

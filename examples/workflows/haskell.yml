@@ -5,10 +5,12 @@ name: Benchmarks
 on:
   push:
     branches: [main]
+  pull_request:
   workflow_dispatch:
 
 permissions:
   contents: write # to push the history to gh-pages, and to comment on a commit
+  pull-requests: write # to comment
 
 jobs:
   benchmark:
@@ -17,17 +19,14 @@ jobs:
       matrix:
         ghc: ["9.8", "9.10"]
         backend: [cpu, gpu]
-        include:
-          - backend: cpu
-            runner: ubuntu-latest
-          - backend: gpu
-            runner: self-hosted
-    runs-on: ${{ matrix.runner }}
+        exclude:
+          - backend: ${{ github.event_name == 'pull_request' && 'gpu' || 'none' }}
+    runs-on: ${{ matrix.backend == 'gpu' && 'self-hosted' || 'ubuntu-latest' }}
     timeout-minutes: 90
     env:
       BACKEND: ${{ matrix.backend }}
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: haskell-actions/setup@v2

@@ -5,7 +5,9 @@ name: Benchmarks
 on:
   push:
     branches: [main]
+    paths: [Project.toml, "benchmark/**", "ext/**", "src/**", kernelwatch.yml]
   pull_request:
+    paths: [Project.toml, "benchmark/**", "ext/**", "src/**", kernelwatch.yml]
 
 permissions: {}
 
@@ -19,7 +21,7 @@ jobs:
       contents: write # to push the history to gh-pages
       pull-requests: write # to comment
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - name: Wait for the other CI system's combined BenchmarkTools file
@@ -33,6 +35,7 @@ jobs:
           output-file-path: combined.json
           benchmark-data-dir-path: benchmarks
           alert-threshold: 150%
+          comment-always: true
           comment-on-alert: true
           summary-always: true
           auto-push: ${{ github.event_name != 'pull_request' }}
@@ -45,10 +48,10 @@ jobs:
       contents: read # to fetch the base
       pull-requests: write # to comment
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: julia-actions/setup-julia@v2
+      - uses: julia-actions/setup-julia@v3
         with:
           version: "1"
       # The host action, since a container action would not see this job's Julia.
@@ -57,4 +60,5 @@ jobs:
           name: Julia base against head
           suite: kernelwatch.yml
           compare: paired
+          bench-on: head # both sides run the pull request's benchmarks
           benchmark-data-dir-path: benchmarks

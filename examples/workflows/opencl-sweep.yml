@@ -19,7 +19,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: OWNER/kernelwatch@v1
@@ -31,7 +31,7 @@ jobs:
           save-data-file: false
           csv-path: sweep/results.csv
           html-path: sweep/plots.html
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }} # the other cases' results are of use even where one is wrong
         with:
           name: sweep

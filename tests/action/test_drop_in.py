@@ -54,6 +54,32 @@ def test_an_existing_data_js_is_the_baseline_and_stays_up_to_date(project, githu
     assert (pages / "index.html").read_text() == "mine"
 
 
+def test_a_figure_that_the_old_action_never_read_fails_no_step(project):
+    def run(allocated, inputs):
+        estimate = {"params": [], "time": 1000, "gctime": 0, "memory": allocated, "allocs": 0}
+        group = ["BenchmarkGroup", {"data": {"dense": ["TrialEstimate", estimate]}, "tags": []}]
+        files = {"out.json": json.dumps([{"Julia": "1.11.0", "BenchmarkTools": "1.6.0"}, [group]])}
+        given = {"tool": "julia", "output-file-path": "out.json", "fail-on-alert": "true"} | inputs
+        return project.run(project.push(), given, files=files)
+
+    first = run(0, {"auto-push": "true"})
+
+    assert (
+        "With 'tool', this step has github-action-benchmark's defaults: 'alert-threshold: 200%'" in first.log
+    )
+    assert run(16, {}).status == 0
+    assert run(16, {"fail-on-metrics": "all"}).status == 1
+
+
+def test_a_threshold_of_zero_gives_a_comment_with_true_verdicts(project, github, propose, old_step):
+    old_step(project.push(), 10, {"auto-push": "true"})
+
+    ended = old_step(propose(), 10, {"alert-threshold": "0%", "comment-on-alert": "true"})
+
+    assert (ended.status, ended.outputs["alerts"]) == (0, "0")
+    assert "🔴" not in github.comments[0]["body"]
+
+
 def test_an_alert_that_no_longer_holds_is_corrected(project, github, propose, old_step):
     project.push()
     project.push({"dev/bench/data.js": data_js("f" * 40, 10)}, "gh-pages")

@@ -27,23 +27,28 @@ class Job:
     def of(cls, workflow, name):
         return cls(yaml.safe_load((EXAMPLES / "workflows" / workflow).read_bytes())["jobs"][name])
 
-    def given(self, action, context=None):
+    def given(self, action, context=None, which=0):
         """That action's `with:`. `context` has the value of each expression in it."""
-        [step] = [step for step in self.spec["steps"] if step.get("uses", "").startswith(action)]
+        step = [step for step in self.spec["steps"] if step.get("uses", "").startswith(action)][which]
+
+        def look_up(expression):
+            name = expression[1]
+            return text(self.spec["env"][name[4:]]) if name.startswith("env.") else context[name]
 
         def text(value):
             if isinstance(value, bool):
                 return str(value).lower()
-            return re.sub(r"\$\{\{ (.*?) }}", lambda expression: context[expression[1]], str(value))
+            return re.sub(r"\$\{\{ (.*?) }}", look_up, str(value))
 
         return {name: text(value) for name, value in step["with"].items()}
 
-    def inputs(self, context=None):
-        return self.given("OWNER/kernelwatch", context)
+    def inputs(self, context=None, which=0):
+        return self.given("OWNER/kernelwatch", context, which)
 
     def legs(self):
         matrix = dict(self.spec["strategy"]["matrix"])
         extra = matrix.pop("include", [])
+        matrix.pop("exclude", None)
         legs = (
             [dict(zip(matrix, values, strict=True)) for values in product(*matrix.values())]
             if matrix
@@ -51,12 +56,11 @@ class Job:
         )
         return [{f"matrix.{name}": value for name, value in leg.items()} for leg in legs]
 
-    def upload(self, ended, report, workspace, context):
+    def upload(self, ended, report, workspace, context, which=0):
         """Carry the artifact from this job to the report's workspace."""
-        source = ended.workspace / self.given("actions/upload-artifact", context)["path"]
-        shutil.copytree(
-            source, workspace / report.given("actions/download-artifact")["path"], dirs_exist_ok=True
-        )
+        source = ended.workspace / self.given("actions/upload-artifact", context, which)["path"]
+        target = workspace / report.given("actions/download-artifact", which=which)["path"]
+        shutil.copytree(source, target, dirs_exist_ok=True)
 
 
 def example(path):
@@ -122,10 +126,12 @@ def test_the_cpp_matrix_is_stored_from_develop_in_the_results_repository(project
     server.create(results)
     project.push()
     push, downloads = project.push(branch="develop"), project.empty_workspace()
-    files = {f"build/results/{name}_bench.json": google_benchmark(name) for name in ("gemm", "spmv")}
     for leg in measure.legs()[:2]:
+        label = measure.inputs(leg)["testbed"]
+        files = {f"build/results/{label}-{name}.json": google_benchmark(name) for name in ("gemm", "spmv")}
         ended = project.run(push, measure.inputs(leg), files=files)
-        measure.upload(ended, report, downloads, {"strategy.job-index": "0"})
+        for artifact in (0, 1):
+            measure.upload(ended, report, downloads, {"strategy.job-index": "0"}, artifact)
 
     inputs = report.inputs({"github.repository": project.name, "secrets.RESULTS_TOKEN": project.token})
     ended = project.run(push, inputs | {"github-token": server.read_token}, workspace=downloads)
@@ -137,6 +143,7 @@ def test_the_cpp_matrix_is_stored_from_develop_in_the_results_repository(project
     stored = list(stream_source(tmp_path / "results" / "dev" / "bench"))
     assert {(run.testbed.label, run.branch) for run in stored} == {(label, "develop") for label in labels[:2]}
     assert {result.name for result in stored[0].results} == {"gemm", "spmv"}
+    assert len(list((tmp_path / "results").glob("dev/bench/originals/**/*.xz"))) == 4
     assert not project.pages()
 
 
@@ -185,6 +192,9 @@ def test_the_fleet_gets_one_comment_and_a_leg_without_its_gpu_is_no_pass(project
     for leg, env, status in legs:
         ended = project.run(pull, measure.inputs(leg | context), env=env)
         assert ended.status == status, ended.log
+        lit = {"tests": [{"name": "perf :: joint_matrix.cpp", "code": "PASS", "elapsed": 1.5}]}
+        files = {"lit.json": json.dumps(lit)}
+        project.run(pull, measure.inputs(leg, 1), files=files, workspace=ended.workspace)
         measure.upload(ended, report, downloads, leg)
     ended = project.run(pull, report.inputs(), workspace=downloads)
 
@@ -192,3 +202,4 @@ def test_the_fleet_gets_one_comment_and_a_leg_without_its_gpu_is_no_pass(project
     [comment] = github.comments
     assert all(word in comment["body"] for word in ("amd", "intel", "nvidia", "saxpy"))
     assert "unwanted" not in comment["body"]
+    assert "joint_matrix" in ended.summary

@@ -1,3 +1,4 @@
+import gzip
 import json
 import lzma
 from dataclasses import replace
@@ -127,6 +128,32 @@ def test_a_history_of_a_newer_format_is_left_alone_and_the_results_kept(project,
     assert "history could not be read" in ended.summary
     assert ended.document["results"][0]["name"] == "sort"
     assert git(project.pages(), "rev-parse", "HEAD") == pages.sha
+
+
+def test_a_run_file_of_a_newer_format_stops_the_push_as_the_message_says(project, server, report_times):
+    report_times(project.push(), {"sort": 10})
+    [path] = [path for path in server.files(name=project.name) if "/runs/" in path]
+    server.commit({path: gzip.compress(b'{"format": 99}')}, name=project.name)
+    before = server.git("rev-parse", "gh-pages", name=project.name)
+
+    ended = report_times(project.push(), {"sort": 10})
+
+    assert (ended.status, "Nothing was changed" in ended.log) == (2, True), ended.log
+    assert server.git("rev-parse", "gh-pages", name=project.name) == before
+
+
+def test_pages_gives_the_charts_address_and_is_asked_to_build(project, github, report_times):
+    github.pages = {
+        "html_url": "https://pages.example.org/acme/",
+        "source": {"branch": "gh-pages", "path": "/"},
+    }
+    push = project.push()
+    push.payload["repository"] = {"default_branch": "main", "has_pages": True}
+
+    ended = report_times(push, {"sort": 10})
+
+    assert "https://pages.example.org/acme/dev/bench/" in ended.summary
+    assert github.requests[-1] == f"POST /repos/{project.name}/pages/builds"
 
 
 def test_a_truncated_file_is_named_and_nothing_is_stored(project):

@@ -17,7 +17,7 @@ jobs:
   benchmark:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@v7
       - run: command -v python3 > python-before
       - id: bench
         uses: ./kernelwatch/host

@@ -101,15 +101,18 @@ def test_a_manual_run_of_another_commit_is_not_stored_as_the_tip(project, first)
     assert project.pages() is None
 
 
-def test_a_command_can_use_extra_packages(project, tmp_path):
-    with zipfile.ZipFile(tmp_path / "timer-1.0-py3-none-any.whl", "w") as wheel:
-        wheel.writestr("timer.py", "print(42)")
-        wheel.writestr("timer-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: timer\nVersion: 1.0\n")
-        wheel.writestr("timer-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
-        wheel.writestr("timer-1.0.dist-info/RECORD", "")
-    push = project.push({"kernelwatch.yml": SUITE.replace("cat time", f"{project.python} -m timer")})
+def test_a_pull_request_that_only_bumps_a_dependency_is_seen(project, propose, tmp_path):
+    for version in (1, 3):
+        with zipfile.ZipFile(tmp_path / f"timer-{version}-py3-none-any.whl", "w") as wheel:
+            about = f"timer-{version}.dist-info"
+            wheel.writestr("timer.py", f"print({version})")
+            wheel.writestr(f"{about}/METADATA", f"Metadata-Version: 2.1\nName: timer\nVersion: {version}\n")
+            wheel.writestr(f"{about}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
+            wheel.writestr(f"{about}/RECORD", "")
+    suite = SUITE.replace("cat time", f"{project.python} -m timer")
+    project.push({"kernelwatch.yml": suite, "requirements.txt": "timer==1"})
+    packages = {"extra-packages": f"--no-index --find-links {tmp_path} -r requirements.txt"}
 
-    ended = project.run(push, QUICK | {"extra-packages": f"--no-index {wheel.filename}"})
+    ended = project.run(propose({"requirements.txt": "timer==3"}), QUICK | packages)
 
-    assert ended.status == 0, ended.log
-    assert ended.document["results"][0]["value"] == pytest.approx(0.042)
+    assert (ended.status, ratio(ended)) == (0, 3), ended.log

@@ -50,6 +50,11 @@ class FakeGitHub:
         """What `GET /commits` gives, by ref."""
         self.comments = []
         """Oldest first. `thread` is `issues/NUMBER` or `commits/SHA`."""
+        self.issues = []
+        self.release = None
+        """The latest one's tag."""
+        self.pages = None
+        """What `GET /pages` gives."""
         self.requests = []
         self.faults = []
         self._ids = itertools.count(1001)
@@ -126,6 +131,12 @@ class FakeGitHub:
             return 200, self.pulls[int(match[1])]
         if match := re.fullmatch(r"commits/(\w+)/pulls", route):
             return 200, [pull for pull in self.pulls.values() if pull["head"]["sha"] == match[1]]
+        if route == "issues":
+            return 200, [issue for issue in self.issues if issue["state"] == query.get("state", "open")]
+        if route == "releases/latest" and self.release:
+            return 200, {"tag_name": self.release}
+        if route == "pages" and self.pages:
+            return 200, self.pages
         if route == "commits" and query.get("sha") in self.commits:
             return 200, [self.commits[query["sha"]]]
         if thread := self._thread(route):
@@ -135,6 +146,15 @@ class FakeGitHub:
     def _write(self, verb, route, login, body):
         if verb == "POST" and (thread := self._thread(route)):
             return 201, self.add_comment(thread, body["body"], login)
+        if (verb, route) == ("POST", "pages/builds"):
+            return 201, {"status": "queued"}
+        if (verb, route) == ("POST", "issues"):
+            self.issues.append({"number": next(self._ids), "state": "open", "user": {"login": login}} | body)
+            return 201, self.issues[-1]
+        for issue in self.issues:
+            if (verb, route) == ("PATCH", f"issues/{issue['number']}"):
+                issue |= body
+                return 200, issue
         for comment in self.comments:
             prefix = "issues/" if comment["thread"].startswith("issues/") else ""
             # As on GitHub, a token that may write can edit anybody's comment.
@@ -148,7 +168,8 @@ class FakeGitHub:
 
     def _thread(self, route):
         match = re.fullmatch(r"(issues/(\d+)|commits/\w+)/comments", route)
-        return match[1] if match and (match[2] is None or int(match[2]) in self.pulls) else None
+        numbers = {*self.pulls, *(issue["number"] for issue in self.issues)}
+        return match[1] if match and (match[2] is None or int(match[2]) in numbers) else None
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -39,7 +39,7 @@ def test_the_host_action_maps_the_same_inputs_and_outputs():
         name: output | {"value": f"${{{{ steps.{action['id']}.outputs.{name} }}}}"}
         for name, output in CONTAINER["outputs"].items()
     }
-    assert "${{" not in str(install) + action["run"]
+    assert "${{" not in install["run"] + action["run"]
 
 
 def test_the_host_action_and_the_references_are_current():

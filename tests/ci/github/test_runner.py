@@ -1,5 +1,6 @@
 import logging
 import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -56,3 +57,30 @@ def test_an_address_with_a_token_in_it_is_refused_and_not_repeated():
     with pytest.raises(InputError, match="should be owner/name") as refusal:
         HOME.other("https://hunter2@github.com/acme/results")
     assert "hunter2" not in str(refusal.value)
+
+
+@pytest.fixture
+def container(tmp_path):
+    """The variables of a container action, whose workspace is /home/runner/work/app/app on the host."""
+    for folder in ("workspace", "temp"):
+        (tmp_path / folder).mkdir()
+    places = {"GITHUB_WORKSPACE": str(tmp_path / "workspace"), "RUNNER_TEMP": str(tmp_path / "temp")}
+    host = {"RUNNER_WORKSPACE": "/home/runner/work/app", "KERNELWATCH_CONTAINER": "1"}
+    return Runner.of({"GITHUB_REPOSITORY": "acme/app", "GITHUB_SHA": "a" * 40} | places | host)
+
+
+@pytest.mark.parametrize("path", ["/tmp/history.json", "~/cache/data.json", "../data.json"])
+def test_a_path_that_would_vanish_with_the_container_is_refused(container, path):
+    with pytest.raises(InputError, match=r"input 'csv-path'.*runner\.temp"):
+        container.check_destination(Path(path), "csv-path")
+
+
+def test_every_line_of_an_input_has_its_host_path_translated(container, tmp_path):
+    given = "/home/runner/work/app/app/a.json\n/home/runner/work/_temp/b.json\n/home/runner/work/app/apple"
+
+    *located, outside = container.locate(given).splitlines()
+
+    assert located == [str(tmp_path / "workspace/a.json"), str(tmp_path / "temp/b.json")]
+    assert outside == "/home/runner/work/app/apple"
+    for path in located:
+        container.check_destination(Path(path), "csv-path")

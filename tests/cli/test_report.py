@@ -1,0 +1,76 @@
+"""The pipeline with no CI system: `report`, and the same gate and Markdown in `diff`."""
+
+import json
+
+import pytest
+
+from bench.history.source import stream_source
+from tests.support.fake_gitlab import FakeGitLab
+from tests.support.repositories import commit, git, write
+
+
+def table(**times):
+    return "name,value,unit\n" + "".join(f"{name},{value},ms\n" for name, value in times.items())
+
+
+@pytest.fixture
+def report(tmp_path, kernelwatch):
+    """Commit, and report these times from the checkout."""
+
+    def run(times, *options, files=None, env=None):
+        commit(tmp_path / "code", files)
+        write(tmp_path, {"times.csv": table(**times)})
+        return kernelwatch("report", tmp_path / "times.csv", *options, cwd=tmp_path / "code", env=env)
+
+    return run
+
+
+@pytest.mark.parametrize("kind", ["folder", "remote"])
+def test_results_are_judged_against_the_history_and_stored_only_when_asked(tmp_path, report, kind):
+    history = tmp_path / "history"
+    if kind == "remote":
+        git(tmp_path, "init", "--quiet", "--bare", history)
+    where = ("--history", history.as_uri() if kind == "remote" else history)
+    gate = ("--alert-threshold", "150%", "--fail-on-alert", "--markdown", tmp_path / "report.md")
+
+    first = report({"sort": 10}, *where, "--store")
+    slower = report({"sort": 30}, *where, *gate)
+
+    assert (first.returncode, slower.returncode) == (0, 1), first.stderr + slower.stderr
+    assert "`sort` is 3" in (tmp_path / "report.md").read_text(encoding="utf-8")
+    if kind == "remote":
+        git(tmp_path, "clone", "--quiet", "--branch=gh-pages", history, "pages")
+        history = tmp_path / "pages/dev/bench"
+    [stored] = stream_source(history)
+    assert (stored.commit.sha, stored.branch) == (git(tmp_path / "code", "rev-parse", "HEAD~"), "main")
+
+
+def test_a_tag_is_the_baseline_and_the_webhook_hears_of_the_regression(tmp_path, report):
+    options = ("--history", tmp_path / "history", "--store", "--json", tmp_path / "out.json")
+    report({"sort": 10}, *options)
+    git(tmp_path / "code", "tag", "v1")
+    report({"sort": 20}, *options)
+
+    with FakeGitLab() as server:
+        hook = {"KERNELWATCH_WEBHOOK": f"{server.url}/hook"}
+        done = report({"sort": 20}, *options, "--baseline", "v1", "--alert-threshold", "150%", env=hook)
+
+    assert done.returncode == 0, done.stderr
+    assert json.loads((tmp_path / "out.json").read_text())["comparisons"][0]["ratio"] == pytest.approx(2)
+    [call] = server.hooks
+    assert [(one["name"], one["ratio"]) for one in call["regressions"]] == [("sort", pytest.approx(2))]
+
+
+def test_diff_has_the_gate_the_markdown_and_the_rules(tmp_path, kernelwatch):
+    write(tmp_path, {"old.csv": table(sort=10, scan=10), "new.csv": table(sort=30, scan=10)})
+    command = ("diff", "old.csv", "new.csv", "--fail-on-alert", "--markdown", "report.md")
+
+    assert kernelwatch(*command).returncode == 1
+    assert "`sort` is 3" in (tmp_path / "report.md").read_text(encoding="utf-8")
+
+    write(
+        tmp_path, {"kernelwatch.yml": "rules:\n- {match: sort, alert: false}\n- {match: sotr, exact: true}"}
+    )
+    muted = kernelwatch(*command)
+    assert muted.returncode == 0
+    assert "kernelwatch.yml:3: the rule for 'sotr' matches nothing" in muted.stderr
