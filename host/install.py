@@ -14,6 +14,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 # These would send the packages somewhere else, or let the job's own stand in for ours.
 _REDIRECTS = ("PIP_TARGET", "PIP_PREFIX", "PIP_USER", "PIP_ROOT", "PIP_CONSTRAINT", "PIP_PYTHON")
+_PYTHON = "python.exe" if os.name == "nt" else "python"
 _FOR_KERNELS = re.compile(r"cuda-|nvidia-(?!ml-py)")
 """NVIDIA's compilers, for CUDA, the forecast and the sanitiser. They are most of the download."""
 _NOT_A_PLAIN_COMMAND = re.compile(rb"\b(source|python|trace)['\"]?\s*:")
@@ -60,7 +61,7 @@ def install(wanted: str, record: Path, python: Path) -> None:
 def main() -> int:
     version = hashlib.sha256(bytes(ROOT)).hexdigest()[:10]
     environment = Path(os.environ["RUNNER_TEMP"]) / f"kernelwatch-{version}"
-    python, record = place(environment, "scripts") / "python", environment / "installed.txt"
+    python, record = place(environment, "scripts") / _PYTHON, environment / "installed.txt"
     wanted = requirements(kernels=may_run_kernels(os.environ))
     try:
         if not record.exists():
@@ -72,7 +73,7 @@ def main() -> int:
         print("::error title=Kernelwatch::Its Python packages could not be installed; the log says why.")
         return 3
     with Path(os.environ["GITHUB_OUTPUT"]).open("a", encoding="utf-8") as outputs:
-        print(f"python={python}", file=outputs)
+        print(f"python={python.as_posix()}", file=outputs)
     return 0
 
 

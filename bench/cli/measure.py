@@ -34,11 +34,11 @@ _peak = click.option(
 @output_options
 def run(counters: bool, **options: Any) -> None:
     """Check and time a suite: a YAML file (default kernelwatch.yml) or builtin:NAME."""
-    from bench.pipeline.analysing import USUAL_GPU, Analysis
+    from bench.pipeline.analysing import Analysis
     from bench.pipeline.measuring import measure
 
     files, (gate, _) = take_files(options), take_gate(options)
-    analysis = replace(Analysis.asked_for(USUAL_GPU if counters else None, gate), count=counters)
+    analysis = replace(Analysis.asked_for("true" if counters else None, gate), count=counters)
     with measuring(rules=gate.rules, **options) as job:
         runs = measure(job, analysis=analysis)
     finish(runs, files, gate, analysis.diagnostics)

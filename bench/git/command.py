@@ -154,8 +154,11 @@ def _require_recent_git(_search_path: str | None) -> None:
         raise UnavailableError(f"Kernelwatch needs git {oldest} or later, and this is {found[0].decode()}")
 
 
-def _failure(command: str, output: str) -> GitError:
+def _failure(command: str, output: str) -> UnavailableError:
     message = f"git {command} failed: {output}"
+    if re.search("dubious ownership|unsafe repository", output):
+        # Not a GitError, or the checkout would pass for absent. An older git ignores our `safe.directory`.
+        return UnavailableError(f"A checkout that another user owns needs git 2.38 or later. {message}")
     if _DENIED.search(output) and "rate limit" not in output:
         return GitDeniedError(message, output)
     # A server that rejects a push may hang up as well, and would reject the same push again.

@@ -6,22 +6,20 @@ import time
 from collections.abc import Collection, Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import Self, TypeVar
 
+from bench.analysis.profile import DEFAULT_GPU, Profile, builtin_profiles, load_profile
 from bench.errors import InputError, KernelwatchError
 from bench.measure.session import Session
-from bench.model import TIME, Comparison, Finding, Forecast, Run, Verdict
+from bench.model import TIME, Comparison, Finding, Forecast, Run, Status, Verdict
 from bench.pipeline.diagnostics import Diagnostics
 from bench.pipeline.gate import Gate
 from bench.report.devices import is_gpu
 
-if TYPE_CHECKING:
-    from bench.analysis.profile import Profile
-
 logger = logging.getLogger(__name__)
 
-USUAL_GPU = "h100"
 AUTO = "auto"
+_GAPS_SHOWN = 3
 _NONE = ("none", "false", "off")
 
 _Entry = TypeVar("_Entry", Forecast, Finding)
@@ -31,8 +29,10 @@ class Scope(Enum):
     """Which kernel cases are forecast."""
 
     NONE = auto()
+    UNTIMED = auto()
+    """CUDA cases that were only compiled, for want of a GPU."""
     WITHOUT_GPU = auto()
-    """Those that ran on a CPU, or for want of a GPU not at all."""
+    """Those, and the ones that ran on a CPU."""
     ALL = auto()
 
 
@@ -40,7 +40,7 @@ class Scope(Enum):
 class Analysis:
     """What to add to a job's timings. Nothing that goes wrong here costs them."""
 
-    gpu: str = USUAL_GPU
+    gpu: str = DEFAULT_GPU
     """A profile's name or file."""
     forecast: Scope = Scope.NONE
     explain: bool = False
@@ -57,18 +57,18 @@ class Analysis:
 
     @classmethod
     def asked_for(cls, forecast: str | None, gate: Gate, *, sanitise: bool | None = None) -> Self:
-        """`forecast` is a profile, `auto` or `none`. What is None is done only where a gate needs it."""
+        """`forecast` is a profile, `auto` or `none`. Without it, what was timed is forecast only for a gate."""
         word = (forecast or "").lower()
         if gate.fail_on_forecast and word in _NONE:
             raise InputError("'fail-on-forecast' needs a forecast, but that is turned off")
         if gate.fail_on_finding and sanitise is False:
             raise InputError("'fail-on-finding' needs the sanitiser, but that is turned off")
-        gpu, scope = USUAL_GPU, Scope.WITHOUT_GPU if word == AUTO or gate.fail_on_forecast else Scope.NONE
+        gpu, scope = DEFAULT_GPU, Scope.NONE if word in _NONE else Scope.UNTIMED
         if forecast and word not in (AUTO, *_NONE):
-            from bench.analysis.profile import load_profile
-
             gpu, scope = gpu if word == "true" else forecast, Scope.ALL
             load_profile(gpu)  # A misspelt name is refused before anything is measured.
+        elif word == AUTO or gate.fail_on_forecast:
+            scope = Scope.WITHOUT_GPU
         sanitise = bool(sanitise or gate.fail_on_finding)
         return cls(
             gpu=gpu,
@@ -105,13 +105,14 @@ class Analysis:
         return runs
 
     def _forecast(self, runs: list[Run], session: Session, deadline: float) -> list[Run]:
-        if self.forecast is Scope.NONE or not (session.pairing or self.count):
+        if self.forecast is Scope.NONE or not (
+            session.pairing or self.count or self.forecast is Scope.UNTIMED
+        ):
             return runs
-        wanted = _Wanted.among(runs, session, gpus_too=self.forecast is Scope.ALL)
+        wanted = _Wanted.among(runs, session, self.forecast)
         if not wanted.names:
             return runs
         from bench.analysis.forecast.suite import forecast_session
-        from bench.analysis.profile import load_profile
 
         profile = load_profile(self.gpu)
         found = {
@@ -133,7 +134,21 @@ class Analysis:
         return [_explained(run, session, forecast, deadline) for run in runs]
 
     def _sanitise(self, runs: list[Run], session: Session, deadline: float) -> list[Run]:
-        return runs
+        # Without a base, every old fault would be reported as new, on every run.
+        if not self.sanitise or not (session.pairing or self.sanitiser_required):
+            return runs
+        from bench.analysis.sanitiser.suite import check_session
+
+        # A case that is wrong or crashes is checked too: the sanitiser often says why.
+        names = {result.name for run in runs for result in run.results}
+        found = check_session(session, names, profile=load_profile(self.gpu), deadline=deadline)
+        for gap in found.notes:
+            logger.info("%s", gap)
+        gaps = [*found.notes[:_GAPS_SHOWN]]
+        if more := found.notes[_GAPS_SHOWN:]:
+            gaps.append(f"The log has {len(more):,} more gap(s) in the sanitiser's work.")
+        dealt = zip(runs, _dealt(found.findings, runs), strict=True)
+        return _with_notes([run.replace(findings=own) for run, own in dealt], gaps)
 
 
 @dataclass(frozen=True)
@@ -145,12 +160,17 @@ class _Wanted:
     """A name that is not among these is wanted too: a matrix may hold one of the device's own figures."""
 
     @classmethod
-    def among(cls, runs: Sequence[Run], session: Session, *, gpus_too: bool) -> "_Wanted":
+    def among(cls, runs: Sequence[Run], session: Session, scope: Scope) -> "_Wanted":
         results = [result for run in runs for result in run.results]
+        if scope is Scope.UNTIMED:
+            benchmarks = session.sides.by_role["head"].suite.benchmarks
+            cuda = {name for name, benchmark in benchmarks.items() if benchmark.is_cuda}
+            skipped = (result for result in results if result.status is Status.SKIPPED)
+            return cls({result.name for result in skipped if (result.benchmark or result.name) in cuda}, None)
         measured = {result.name for result in results}
         failed = {result.name for result in results if result.status.failed}
         on_gpus = {result.name for run in runs if is_gpu(run.testbed) for result in run.results}
-        names = measured - failed - (set() if gpus_too else on_gpus)
+        names = measured - failed - (set() if scope is Scope.ALL else on_gpus)
         return cls(names, None if session.job.shard else measured)
 
     def __contains__(self, name: object) -> bool:
@@ -187,11 +207,9 @@ def _explained(run: Run, session: Session, forecast: Container[str], deadline: f
     )
 
 
-def _nearest_profile(device: str) -> "Profile":
-    from bench.analysis.profile import builtin_profiles, load_profile
-
+def _nearest_profile(device: str) -> Profile:
     letters = re.sub(r"\W", "", device).lower()
-    return load_profile(next((name for name in builtin_profiles() if name in letters), USUAL_GPU))
+    return load_profile(next((name for name in builtin_profiles() if name in letters), DEFAULT_GPU))
 
 
 def _dealt(entries: Iterable[_Entry], runs: Sequence[Run]) -> list[tuple[_Entry, ...]]:

@@ -89,6 +89,17 @@ def test_a_wrong_kernel_gets_no_forecast(project, propose, first):
     assert (ended.status, ended.document["forecasts"]) == (1, [])
 
 
+def test_a_changed_kernel_is_sanitised_and_fails_only_when_asked(project, propose, first):
+    pull = propose({FILE: COALESCED.replace("x[i];", "x[i] + (x[i + 1] == 7);")})
+
+    ended = project.run(pull, {"budget": "0.05", "forecast": "none"})
+
+    assert (ended.status, ended.outputs["findings"]) == (0, "1"), ended.log
+    assert annotations(ended)[0][:4] == ("warning", FILE, "7", "Kernelwatch%3A out-of-bounds access")
+    gate = {"mode": "report", "fail-on-finding": "true"}
+    assert project.run(pull, gate, workspace=ended.workspace).status == 1
+
+
 @pytest.mark.parametrize(("inputs", "status"), [({}, 0), ({"fail-on-forecast": "true"}, 3)])
 def test_a_missing_tool_fails_only_a_step_that_asked_for_it(
     project, propose, first, tmp_path, inputs, status

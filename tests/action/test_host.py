@@ -2,6 +2,7 @@
 
 import json
 import os
+import runpy
 import shutil
 import subprocess
 
@@ -74,3 +75,26 @@ def test_the_host_action_installs_itself_comments_and_gives_its_outputs(tmp_path
         [comment] = gitea.comments(name, 1)
         assert "`sort` is 3" in comment["body"]
         assert len(project.stored()) == 1
+
+
+@pytest.mark.parametrize(
+    ("inputs", "suite", "needed"),
+    [
+        ({}, "benchmarks: {a: {source: a.cu}}", True),
+        ({}, "benchmarks: {a: {command: make}}", False),
+        ({}, "benchmarks: {a: {command: make}, b: {'source': b.cl}}", True),
+        ({"KERNELWATCH_SUITE": "builtin:quick"}, "", True),
+        ({"KERNELWATCH_MODE": "report"}, "benchmarks: {a: {source: a.cu}}", False),
+    ],
+)
+def test_nvidias_compilers_are_installed_only_for_kernels(tmp_path, monkeypatch, inputs, suite, needed):
+    installer = runpy.run_path(str(ROOT / "host/install.py"))
+    monkeypatch.chdir(write(tmp_path, {"kernelwatch.yml": suite}))
+
+    wanted = installer["requirements"](kernels=installer["may_run_kernels"](inputs))
+
+    assert [name in wanted for name in ("nvidia-cuda-nvrtc==", "nvidia-nvvm==", "numpy==")] == [
+        needed,
+        needed,
+        True,
+    ]
