@@ -57,7 +57,7 @@ class Analysis:
 
     @classmethod
     def asked_for(cls, forecast: str | None, gate: Gate, *, sanitise: bool | None = None) -> Self:
-        """`forecast` is a profile, `auto` or `none`. Without it, what was timed is forecast only for a gate."""
+        """`forecast` is a profile, `auto` or `none`. By default, what was timed is not forecast."""
         word = (forecast or "").lower()
         if gate.fail_on_forecast and word in _NONE:
             raise InputError("'fail-on-forecast' needs a forecast, but that is turned off")
@@ -105,11 +105,13 @@ class Analysis:
         return runs
 
     def _forecast(self, runs: list[Run], session: Session, deadline: float) -> list[Run]:
-        if self.forecast is Scope.NONE or not (
-            session.pairing or self.count or self.forecast is Scope.UNTIMED
-        ):
+        if self.forecast is Scope.NONE:
             return runs
-        wanted = _Wanted.among(runs, session, self.forecast)
+        # With neither a base nor a history, only a case that has no timing gains from being described.
+        alone = not (session.pairing or self.count)
+        if alone and self.forecast_required:
+            runs = _with_notes(runs, ["No change is forecast, since that takes the base's code."])
+        wanted = _Wanted.among(runs, session, Scope.UNTIMED if alone else self.forecast)
         if not wanted.names:
             return runs
         from bench.analysis.forecast.suite import forecast_session

@@ -107,6 +107,7 @@ def _measure(inputs: Inputs, runner: Runner, archive: Archive, gate: Gate, suite
     stored = bool(lineage.event.branch) if inputs.mode is Mode.MEASURE else not archive.why_not_stored
     analysis = _analysis(inputs, gate, archive.diagnostics, stored=stored, builtin=suite.startswith(BUILTIN))
     with (
+        workspace.filling(inputs.base_cache),
         launcher_for(runner, inputs.secrets) as launcher,
         writable_tree(workspace.root, workspace.root / suite, launcher) as tree,
     ):

@@ -46,6 +46,15 @@ class Workspace:
         finally:
             self._hand_over([*made, path] if path.is_file() else made)
 
+    @contextmanager
+    def filling(self, folder: Path | None) -> Iterator[None]:
+        """Hand a whole folder over, once it is written."""
+        try:
+            yield
+        finally:
+            if folder and (folder := self.root / folder).is_dir():
+                self._hand_over([folder, *folder.rglob("*")])
+
     def _hand_over(self, paths: list[Path]) -> None:
         if sys.platform != "win32" and os.geteuid() == 0:
             owner = self.root.stat()
