@@ -31,4 +31,4 @@ def diff(old: str, new: str, tool: str | None, **options: Any) -> None:
 
     gate, _ = take_gate(options)
     before, after = ([gate.rules.apply(run) for run in read_runs([path], tool=tool)] for path in (old, new))
-    finish(compare_files(before, after), take_files(options), gate)
+    finish([gate.able_to_close(run) for run in compare_files(before, after)], take_files(options), gate)

@@ -106,7 +106,7 @@ def _own_runs(source: Source, suite: str, label: str) -> list[Run]:
     if source.broken_json:
         raise source.broken_json
     runs = [run for document in own_documents(source) for run in parse_document(document, source.origin)]
-    if not any(run.results for run in runs):
+    if not any(run.results or run.forecasts or run.findings for run in runs):
         raise source.error("the file lists no benchmarks")
     return [
         run.replace(

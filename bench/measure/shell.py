@@ -34,6 +34,8 @@ class Shell:
     scratch: Path
     relocation: Relocation | None = None
     extra: Mapping[str, str] = field(default_factory=dict)
+    own_packages: bool = False
+    """Its `extra-packages` come from its own tree, so they may be all that differs from the other side."""
 
     @classmethod
     def of(cls, side: Side, launcher: Launcher, scratch: Path) -> "Shell":
@@ -45,9 +47,8 @@ class Shell:
             launcher.hand_over(folder)
         launcher = replace(launcher, packages=side.packages or launcher.packages)
         # A calibration has only one tree.
-        return cls(
-            launcher, folder, Relocation(tree.foreign[0], tree.root) if tree.root and tree.foreign else None
-        )
+        relocation = Relocation(tree.foreign[0], tree.root) if tree.root and tree.foreign else None
+        return cls(launcher, folder, relocation, own_packages=bool(side.packages))
 
     def variables(self, folder: Path) -> dict[str, str]:
         variables = self.launcher.environment()

@@ -17,6 +17,9 @@ from bench.suite.load import holds_rules_alone
 
 logger = logging.getLogger(__name__)
 
+_BARE_THRESHOLD = 1.5
+"""An unchanged time moves by up to 22% (one standard deviation) between processes on a shared runner."""
+
 
 @dataclass(frozen=True)
 class Gate:
@@ -38,6 +41,18 @@ class Gate:
         # In the runs, the sentences also reach a job that only reports, and has neither set of rules.
         sentences = tuple(loosened(self.base_rules, self.rules, runs, self.thresholds))
         return [run.replace(loosened=sentences) for run in runs]
+
+    def able_to_close(self, run: Run) -> Run:
+        """Two bare values are never `slower`, so without a threshold no change in them would fail the job."""
+        bare = {one.key for one in run.comparisons if one.verdict is Verdict.UNCLEAR and one.low is None}
+        if not bare or self.thresholds != Thresholds(fail_on_alert=True):
+            return run
+        results = (
+            one.replace(alert_threshold=one.alert_threshold or _BARE_THRESHOLD) if one.key in bare else one
+            for one in run.results
+        )
+        note = f"A result without samples fails above {_BARE_THRESHOLD:.0%}, unless a threshold is given."
+        return run.replace(results=tuple(results), notes=(*run.notes, note))
 
     def flag(self, runs: Sequence[Run], *, accepted: bool = False) -> list[Run]:
         flagged = [self._flag_analyses(raise_alerts(run, self.thresholds, accepted=accepted)) for run in runs]

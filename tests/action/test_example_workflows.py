@@ -200,6 +200,6 @@ def test_the_fleet_gets_one_comment_and_a_leg_without_its_gpu_is_no_pass(project
 
     assert (ended.status, ended.outputs["failed"], ended.outputs["missing"]) == (1, "2", "0"), ended.log
     [comment] = github.comments
-    assert all(word in comment["body"] for word in ("amd", "intel", "nvidia", "saxpy"))
-    assert "unwanted" not in comment["body"]
-    assert "joint_matrix" in ended.summary
+    assert all(word in comment["body"] for word in ("intel", "nvidia"))
+    assert all(word in ended.summary for word in ("amd", "saxpy", "joint_matrix"))
+    assert "unwanted" not in ended.summary

@@ -120,7 +120,12 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.requests.append(request)
         body = self._body()
         fault = self.server.intercept(request) or self.server.refusal(request)
-        if fault and fault > 0:
+        if fault == HTTPStatus.UNAUTHORIZED:
+            # Git sends the credentials of its URL only when it is challenged.
+            self.send_response(fault)
+            self.send_header("WWW-Authenticate", 'Basic realm="git"')
+            self.end_headers()
+        elif fault and fault > 0:
             self.send_error(fault)
         elif fault != DROP:
             reply = self._backend(body)

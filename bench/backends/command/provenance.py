@@ -57,7 +57,7 @@ def audited(shell: Shell, command: str, folder: Path, heads_command: str) -> Ite
     if found and not Path(found).is_relative_to(trees.own) and _has_program(trees.other, Path(found).name):
         raise LeakError(f"the base side ran {found}, which looks like an installed copy of head's")
     # A command can read a file's size without opening it.
-    touched = opened.files or named_paths(shell.own(command), folder, trees.own)
+    touched = shell.own_packages or opened.files or named_paths(shell.own(command), folder, trees.own)
     if opened.known and not touched and command == heads_command:
         raise LeakError("the command opens no file of the repository, so both sides run the same code")
 
