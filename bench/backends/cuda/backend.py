@@ -5,14 +5,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from bench.backends.kernel.backend import KernelBackend, device_target
+from bench.backends.kernel.backend import KernelBackend, device_target, list_in_worker
 from bench.backends.opencl.backend import find_devices
 from bench.errors import UnavailableError
 from bench.measure.backend import Context, Target, Trial
 from bench.measure.job import Job
 from bench.measure.protocol import DeviceList, Fault, Round
 from bench.measure.selection import matching
-from bench.measure.workers import WorkerError, Workers
 from bench.processes import Launcher
 from bench.suite.schema import Benchmark
 
@@ -73,11 +72,7 @@ class ListCards:
 
 
 def find_cards(launcher: Launcher, scratch: Path) -> DeviceList:
-    with Workers(Context(scratch, launcher=launcher)) as workers:
-        try:
-            return workers.ask(ListCards(), DeviceList)
-        except WorkerError as error:
-            raise UnavailableError(f"the CUDA devices could not be listed: {error}") from None
+    return list_in_worker(ListCards(), "CUDA", Context(scratch, launcher=launcher))
 
 
 def _insists(selector: str, launcher: Launcher, scratch: Path) -> bool:

@@ -9,10 +9,11 @@ from operator import attrgetter
 from time import monotonic
 from typing import TYPE_CHECKING, Any, cast
 
+from bench.errors import UnavailableError
 from bench.measure.backend import Backend, Context, Key, Target, Trial
 from bench.measure.host import host_facts
-from bench.measure.protocol import BUILD_GRACE, DeviceInfo, Role, Round, Unpaired
-from bench.measure.workers import pocl_settings
+from bench.measure.protocol import BUILD_GRACE, DeviceInfo, DeviceList, Request, Role, Round, Unpaired
+from bench.measure.workers import WorkerError, Workers, pocl_settings
 from bench.model import TIME, WORKLOAD_CHANGED, Result, Testbed, Verdict, Work
 
 if TYPE_CHECKING:
@@ -97,6 +98,15 @@ class TryDevice:
 
     def answer(self, context: Context) -> float:
         return cast("KernelBackend", context.backend).launch_floor
+
+
+def list_in_worker(request: Request, language: str, context: Context) -> DeviceList:
+    """A driver may crash as it loads, and a process that has loaded one must not fork."""
+    with Workers(context) as workers:
+        try:
+            return workers.ask(request, DeviceList)
+        except WorkerError as error:
+            raise UnavailableError(f"the {language} devices could not be listed: {error}") from None
 
 
 def device_target(backend: str, device: DeviceInfo, present: Sequence[DeviceInfo], label: str) -> Target:

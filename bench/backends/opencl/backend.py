@@ -4,14 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bench.backends.kernel.backend import KernelBackend, device_target
-from bench.errors import UnavailableError
+from bench.backends.kernel.backend import KernelBackend, device_target, list_in_worker
 from bench.measure.backend import Context, Target
 from bench.measure.job import Job
 from bench.measure.peak import PEAK_SUITE
 from bench.measure.protocol import DeviceList
 from bench.measure.selection import select
-from bench.measure.workers import WorkerError, Workers
 from bench.processes import Launcher
 from bench.suite.schema import Benchmark
 
@@ -53,8 +51,4 @@ class ListDevices:
 
 
 def find_devices(launcher: Launcher, scratch: Path) -> DeviceList:
-    with Workers(Context(scratch, launcher=launcher)) as workers:
-        try:
-            return workers.ask(ListDevices(), DeviceList)
-        except WorkerError as error:
-            raise UnavailableError(f"the OpenCL devices could not be listed: {error}") from None
+    return list_in_worker(ListDevices(), "OpenCL", Context(scratch, launcher=launcher))
