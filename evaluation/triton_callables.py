@@ -2,7 +2,7 @@
 
 python -m evaluation.triton_callables [--pairs 5]
 
-Each pair of processes makes 20 comparisons of identical code and 4 with 1% more steps. Every comparison
+Each pair of processes makes 20 comparisons of identical code and 5 with 1% more steps. Every comparison
 is judged alone, as a suite of one case would be.
 """
 
@@ -14,6 +14,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import click
@@ -29,6 +30,7 @@ from evaluation.tables import Row, print_table, share
 _CASES = Path(__file__).with_name("python_suite") / "triton_cases.py"
 _BY_ARITHMETIC, _BY_MEMORY = (2**20, 1000), (2**24, 1)
 _SIZES = [(2**20, 30), (2**24, 1), (2**20, 400), (2**20, 4000), (2**20, 40000)]
+_ORDER = ["arithmetic", "memory", "changed", "arithmetic", "memory"] * 5
 
 
 def _tree(folder: Path, slowdown: float, benchmarks: dict[str, tuple[str, tuple[int, int]]]) -> Path:
@@ -59,7 +61,7 @@ def _comparisons(job: Job, pairing: Pairing, names: list[str]) -> Iterator[tuple
                 yield comparison, time.perf_counter() - start
 
 
-def _verdict_rows(folder: Path, pairs: int, peers: list[float]) -> Iterator[Row]:
+def _verdict_rows(folder: Path, pairs: int, peers: list[float], deadline: float) -> Iterator[Row]:
     benchmarks = {
         "arithmetic": ("iterate", _BY_ARITHMETIC),
         "memory": ("iterate", _BY_MEMORY),
@@ -68,12 +70,12 @@ def _verdict_rows(folder: Path, pairs: int, peers: list[float]) -> Iterator[Row]
     head, base = _tree(folder / "head", 1.01, benchmarks), _tree(folder / "base", 1.0, benchmarks)
     job, pairing = Job(str(head / "kernelwatch.yml")), Pairing(head, base, Commit(sha="0" * 40))
     found = []
-    for _ in range(pairs):
-        for comparison, seconds in _comparisons(
-            job, pairing, ["arithmetic", "memory"] * 10 + ["changed"] * 4
-        ):
-            found.append((comparison, seconds))
-            click.echo(f"{comparison.name} {comparison.verdict} {comparison.ratio} {seconds:.2f} s", err=True)
+    all_pairs = chain.from_iterable(_comparisons(job, pairing, _ORDER) for _ in range(pairs))
+    for comparison, seconds in all_pairs:
+        found.append((comparison, seconds))
+        click.echo(f"{comparison.name} {comparison.verdict} {comparison.ratio} {seconds:.2f} s", err=True)
+        if time.monotonic() > deadline:
+            break
     slower = [one.verdict is Verdict.SLOWER for one, _ in found if one.name == "changed"]
     identical = [one for one, _ in found if one.name != "changed"]
     alarms = [one.verdict in (Verdict.SLOWER, Verdict.FASTER) for one in identical]
@@ -99,12 +101,16 @@ def _time_rows(folder: Path, peers: dict[str, list[float]]) -> Iterator[Row]:
 
 @click.command()
 @click.option("--pairs", default=5, help="Pairs of processes.")
-def main(pairs: int) -> None:
-    sizes = json.dumps([[_BY_ARITHMETIC, _BY_MEMORY], _SIZES])
+@click.option("--times/--no-times", default=True, help="Hold kernels' times against the profiler's.")
+@click.option("--seconds", default=600, help="Start no comparison after this long.")
+def main(pairs: int, times: bool, seconds: int) -> None:
+    deadline = time.monotonic() + seconds
+    sizes = json.dumps([[_BY_ARITHMETIC, _BY_MEMORY], _SIZES if times else []])
     peers = json.loads(subprocess.check_output([sys.executable, _CASES, sizes]).splitlines()[-1])
     with tempfile.TemporaryDirectory() as folder:
-        print_table(_time_rows(Path(folder), peers))
-        print_table(_verdict_rows(Path(folder), pairs, peers["do_bench"]))
+        if times:
+            print_table(_time_rows(Path(folder), peers))
+        print_table(_verdict_rows(Path(folder), pairs, peers["do_bench"], deadline))
 
 
 if __name__ == "__main__":

@@ -18,8 +18,9 @@ from bench.model import TIME, Better, Result, Work
 _TURN_SECONDS = 0.002
 _LONGEST_WARMED_CALL = {"cpu": 0.001, "gpu": 0.02}
 """A longer call does not notice that the other side had the caches, or the GPU."""
-_HOST_SECONDS, _HOST_SHARE = 200e-6, 0.05
-"""Past both, the host's part of a call on a GPU is more than launching and waiting."""
+_HOST_SECONDS, _HOST_SHARE = 500e-6, 0.1
+"""Past both, the host's part of a call on a GPU is more than launching and waiting, which took
+180 µs in a virtual machine."""
 _MEMORY_STEP = 2**16
 _UNTRACED = (
     "timed by the host's clock until the GPU was idle, since NVIDIA's CUPTI library was not usable; "

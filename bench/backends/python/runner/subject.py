@@ -20,6 +20,7 @@ from .cuda import Activity, Driver
 from .triton_kernels import watching_triton
 
 _SEED = 20240229
+_LONGEST_REPEATED_TURN = 0.02
 
 
 class NoSuchFunctionError(Exception):
@@ -96,6 +97,9 @@ class Subject:
         busy, own, calls = _processor_time(), time.thread_time(), 1
         while (turn := self.turn(calls, warm=False))["wall"] * calls < seconds:
             calls *= 2
+        if turn["wall"] * calls < _LONGEST_REPEATED_TURN:  # One interruption must not decide the plan.
+            turns = [turn, self.turn(calls, warm=False), self.turn(calls, warm=False)]
+            turn = min(turns, key=lambda one: one["wall"])
         busy, own = _processor_time() - busy, time.thread_time() - own
         return {
             **turn,
@@ -103,7 +107,7 @@ class Subject:
             "untraced_gpu": not is_traced and (self._driver.is_in_use() or frameworks.uses_other_gpu()),
         }
 
-    def turn(self, calls: int, warm: bool) -> dict[str, float | None]:
+    def turn(self, calls: int, warm: bool) -> dict[str, Any]:
         """The seconds of one call, on the host's clock and on the device."""
         if warm:  # The other side has had the caches, or the GPU.
             self._finished_call()
