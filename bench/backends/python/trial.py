@@ -3,6 +3,7 @@
 import math
 import statistics
 import sys
+from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -19,8 +20,7 @@ _TURN_SECONDS = 0.002
 _LONGEST_WARMED_CALL = {"cpu": 0.001, "gpu": 0.02}
 """A longer call does not notice that the other side had the caches, or the GPU."""
 _HOST_SECONDS, _HOST_SHARE = 500e-6, 0.1
-"""Past both, the host's part of a call on a GPU is more than launching and waiting, which took
-180 µs in a virtual machine."""
+"""Past both, the host's part of a call on a GPU is more than launching and waiting."""
 _MEMORY_STEP = 2**16
 _UNTRACED = (
     "timed by the host's clock until the GPU was idle, since NVIDIA's CUPTI library was not usable; "
@@ -37,10 +37,6 @@ class Pace:
     one_thread: bool
     untraced_gpu: bool
 
-    @property
-    def keeps_host_busy(self) -> bool:
-        return not self.device or self.wall - self.device > max(_HOST_SECONDS, _HOST_SHARE * self.device)
-
 
 @dataclass
 class Knowledge:
@@ -50,10 +46,14 @@ class Knowledge:
     kernels: dict[Role, dict[str, dict[str, str]]] = field(default_factory=dict)
     peaks: dict[Role, dict[str, int | None]] = field(default_factory=dict)
     judges_wall_time: bool | None = None
-    needs_fresh_processes: bool = True
-    """A process's layout biases the host's time, and its autotuner's choice the GPU's."""
     matched_base: bool = False
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def needs_fresh_processes(self) -> bool:
+        """A process's layout biases the host's time, and its autotuner's choice the GPU's."""
+        choices = [_tuned(kernels) for kernels in self.kernels.values()]
+        return self.judges_wall_time is not False or choices[:1] != choices[-1:]
 
 
 class PythonTrial(Trial):
@@ -69,6 +69,7 @@ class PythonTrial(Trial):
         self._repeatable: set[Role] = set()
         self._paces: dict[Role, Pace] = {}
         self._calls: dict[Role, int] = {}
+        self._turns: dict[Role, list[dict[str, float]]] = defaultdict(list)
         self._pauses = False
 
     def check(self, role: Role, *, after_timing: bool) -> None:
@@ -98,12 +99,15 @@ class PythonTrial(Trial):
             interpreter.pause()
         if not all(pace.device for pace in self._paces.values()):
             return {("", TIME): turn["wall"]}
+        self._turns[role].append(turn)
         return {("", TIME): turn["device"], ("", "wall_time"): turn["wall"]}
 
     def results(self, role: Role, samples: Mapping[Key, list[float]]) -> list[Result]:
         contender, known = self._contenders[role], self._known
         if self._checks:
             known.peaks[role] = contender.interpreter.ask("peaks")
+        if known.judges_wall_time is None:
+            known.judges_wall_time = not self._turns or any(map(_keeps_host_busy, self._turns.values()))
         values = {metric: found for (_, metric), found in samples.items()}
         for place, peak in known.peaks[role].items():
             if peak is not None and (place == "host" or self._paces[role].device or peak):
@@ -162,13 +166,9 @@ class PythonTrial(Trial):
         self._known.matched_base = not difference
 
     def _plan_turns(self) -> None:
-        known, paces = self._known, self._paces.values()
+        paces = self._paces.values()
         if len(self._first) == 2 and not self._contenders["head"].benchmark.expect:
             self._compare_with_base()
-        if known.judges_wall_time is None:
-            known.judges_wall_time = any(pace.keeps_host_busy for pace in paces)
-        choices = [_tuned(kernels) for kernels in known.kernels.values()]
-        known.needs_fresh_processes = known.judges_wall_time or choices[0] != choices[-1]
         # Equal counts keep a turn's fixed cost out of the ratio, but a far slower side must not need seconds.
         fastest = min(pace.wall for pace in paces)
         for role, pace in self._paces.items():
@@ -190,6 +190,11 @@ class PythonTrial(Trial):
     def _resume(self) -> None:
         for contender in self._contenders.values() if self._pauses else ():
             contender.interpreter.resume()
+
+
+def _keeps_host_busy(turns: list[dict[str, float]]) -> bool:
+    wall, device = (statistics.median(turn[clock] for turn in turns) for clock in ("wall", "device"))
+    return wall - device > max(_HOST_SECONDS, _HOST_SHARE * device)
 
 
 def _tuned(kernels: dict[str, dict[str, str]]) -> list[tuple[str | None, ...]]:

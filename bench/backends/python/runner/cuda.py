@@ -20,7 +20,6 @@ _KINDS = (1, 2, 10, 22)
 _RECORD = struct.Struct("<I12xQQ")
 """How the records of all four begin: the kind, and the start and end in nanoseconds."""
 _BUFFER_BYTES = 2**17
-"""Small, since CUPTI may clear a new one during each turn's first launch."""
 _FLUSH_FORCED = 1
 _Requested = ctypes.CFUNCTYPE(None, POINTER(c_void_p), POINTER(c_size_t), POINTER(c_size_t))
 _Completed = ctypes.CFUNCTYPE(None, c_void_p, c_uint, c_void_p, c_size_t, c_size_t)

@@ -98,8 +98,7 @@ class Subject:
         while (turn := self.turn(calls, warm=False))["wall"] * calls < seconds:
             calls *= 2
         if turn["wall"] * calls < _LONGEST_REPEATED_TURN:  # One interruption must not decide the plan.
-            turns = [turn, self.turn(calls, warm=False), self.turn(calls, warm=False)]
-            turn = min(turns, key=lambda one: one["wall"])
+            turn = min(turn, self.turn(calls, warm=True), key=lambda one: one["wall"])
         busy, own = _processor_time() - busy, time.thread_time() - own
         return {
             **turn,
@@ -114,11 +113,13 @@ class Subject:
         if not self._activity.is_on:
             return {"wall": self._clocked(calls) / calls, "device": None}
         self._activity.busy_time()
+        if warm:  # The first launch after a reading keeps CUPTI, and so the host, busy for longer.
+            self._finished_call()
         start = time.perf_counter()
         for _ in range(calls):  # Each is awaited, or calls on different streams would overlap.
             self._finished_call()
         wall = time.perf_counter() - start
-        return {"wall": wall / calls, "device": self._activity.busy_time() / calls}
+        return {"wall": wall / calls, "device": self._activity.busy_time() / (calls + warm)}
 
     def peaks(self) -> dict[str, int | None]:
         """The most bytes that a call holds, beyond what is held before it."""
