@@ -1,7 +1,7 @@
 """Find and validate a suite file. Nothing in it is evaluated here: that is for the workers."""
 
 import re
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, is_dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -99,7 +99,13 @@ def parse_shard(text: str) -> Shard:
 
 
 def json_schema() -> dict[str, Any]:
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | _adapter().json_schema()
+    described = _adapter().json_schema()
+    for name, section in described["$defs"].items():
+        # Pydantic leaves out the docstrings of inherited fields.
+        for parent in filter(is_dataclass, getattr(schema, name).__bases__):
+            for key, inherited in TypeAdapter(parent).json_schema()["properties"].items():
+                section["properties"][key]["description"] = inherited["description"]
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | described
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The keys of a suite file. The docstrings become the descriptions in the JSON Schema.
+"""The keys of a suite file. scripts/write-schema puts the docstrings in the JSON Schema and the manual.
 
 These are plain dataclasses, which the manager validates with pydantic, so that a worker can use
 them without the time that importing pydantic takes.
@@ -50,7 +50,9 @@ class Expectation(Origin):
     want: Extent | None = None
     """An expression over the values before the launch."""
     rtol: Expression | None = None
+    """The relative tolerance; by default by the buffer's type."""
     atol: Expression | None = None
+    """The absolute tolerance; by default `rtol` times the median size of the expected values."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,7 @@ class Argument(Section):
     type: str | None = None
     """An OpenCL C type, a typedef or one of `types`; by default what the kernel's signature says."""
     shape: Extent | None = None
+    """A number of elements, or a list of extents."""
     init: Extent | Origin | None = None
     """uniform, normal, zeros, ones or an expression. Without it the buffer is a poisoned output."""
     like: str | None = None
@@ -79,6 +82,7 @@ class Argument(Section):
     within: str | None = None
     """A sub-buffer of this buffer: `shape` elements of it, or all the rest, from `offset` on."""
     offset: Expression = 0
+    """Where a sub-buffer starts, in elements."""
     nullptr: bool = False
     """A null pointer, for a buffer that the kernel does not use."""
 
@@ -91,7 +95,7 @@ class Source(Section):
     files: list[str]
     """Joined in this order."""
     extract: Literal["cpp-raw-string", "c-string", "python-string"] | None = None
-    """Keep only what stands inside the files' string literals, such as R"(...)"."""
+    """Keep only what stands inside string literals. Without `name`, every raw string of C++."""
     name: str | None = None
     """Keep only one literal: the one in this variable or macro, or the one that defines this kernel."""
 
@@ -99,6 +103,7 @@ class Source(Section):
 @dataclass(frozen=True)
 class Launch(Section):
     kernel: str | None = None
+    """The kernel to launch. In CUDA it may be a template's instance."""
     global_: Extent | None = None
     """Work-items in each dimension."""
     cover: Extent | None = None
@@ -122,6 +127,7 @@ class Launch(Section):
 @dataclass(frozen=True)
 class Step(Launch):
     repeat: Expression | None = None
+    """Run the steps this many times."""
     while_: str | None = None
     """Repeat the steps for as long as this holds; it is tested after each pass."""
     limit: Expression = 1000
@@ -129,8 +135,11 @@ class Step(Launch):
     index: str | None = None
     """A name for the number of the pass, from 0."""
     steps: list[Step] = field(default_factory=list)
+    """What `repeat` or `while` runs."""
     swap: tuple[str, str] | None = None
+    """Exchange two buffers' names. `expect` uses the names as they end up."""
     fill: dict[str, Expression] | None = None
+    """Set every element of these buffers."""
     upload: str | None = None
     """Send this buffer's `init` from the host. Until then the buffer is poisoned."""
     download: str | None = None
@@ -142,21 +151,26 @@ class Step(Launch):
 @dataclass(frozen=True)
 class Work(Section):
     bytes: Expression | None = None
+    """Read and written."""
     flops: Expression | None = None
+    """Floating-point operations."""
 
 
 @dataclass(frozen=True)
 class Benchmark(Launch):
     params: dict[str, Extent] = field(default_factory=dict)
+    """Named values. They may use the axes and earlier params."""
     matrix: dict[str, Expression | list[Extent]] = field(default_factory=dict)
-    """One case for each combination of these values."""
+    """Axes, each a list or one expression such as `2**arange(10, 20)`. Each combination is a case."""
     where: Expression | list[str] = True
-    """Only the combinations for which this holds are cases."""
+    """Only the combinations for which this holds are cases. With none, the benchmark is skipped."""
 
     source: str | list[str | Source] | Source | None = None
+    """A file, a mapping that takes the code out of a host's strings, or a list of either to join."""
     include: str | list[str] = field(default_factory=list)
     """Folders to search for headers, after the source's own."""
     defines: dict[str, Expression | None] = field(default_factory=dict)
+    """Macros. A value that uses the case's names is evaluated; any other is left to the compiler."""
     options: str | list[str] = field(default_factory=list)
     """For the OpenCL compiler, or for NVRTC."""
     requires: list[str] = field(default_factory=list)
@@ -167,15 +181,18 @@ class Benchmark(Launch):
     inputs: Call | None = None
     """A hook that returns more `data`, as a dict of arrays and numbers."""
     steps: list[Step] = field(default_factory=list)
+    """Launches, loops and transfers that are timed as one, in place of `kernel`."""
     host: Call | None = None
     """A hook that launches the kernels itself, in place of `steps`."""
     cache: Literal["warm", "cold"] = "warm"
+    """cold reads 4 times the cache, at least 256 MiB, before each sample."""
 
     expect: dict[str, Extent | Expectation] = field(default_factory=dict)
+    """The right values of the outputs, by name."""
     work: Work | None = None
     """What one execution moves and computes, for GB/s, GFLOP/s and the share of peak."""
     baseline: str | Call | None = None
-    """The same job on the host, for a speed-up."""
+    """An expression or a hook that does the same job on the host, for a speed-up."""
     allow: FaultKind | list[FaultKind] = field(default_factory=list)
     """Kinds of the sanitiser's findings that are intended. They are still shown, but fail nothing."""
 
@@ -194,17 +211,17 @@ class Benchmark(Launch):
     """The Python that runs it; by default the `python` on PATH."""
 
     timeout: float | None = None
-    """Seconds that one execution, hook or command may take."""
+    """Seconds for one execution or hook: by default 60, 120 for `python` and 600 for a `command`."""
     budget: float | None = None
-    """Seconds of sampling for each case."""
+    """Seconds of sampling for each case: by default 0.75, or 2 in pairs; 10 and 60 for a `command`."""
     precision: str | None = None
-    """Stop sampling once the standard error is under this percentage."""
+    """Unpaired sampling stops once the standard error is under this percentage; by default 2%."""
     tolerance: str | None = None
-    """Changes under this percentage are not called slower or faster."""
+    """Changes under this percentage are not called slower or faster; by default 1%."""
     alert: bool = True
     """false mutes a flaky benchmark."""
     renamed_from: str | None = None
-    """The benchmark's earlier name, whose history it continues."""
+    """The benchmark's earlier name, whose history and base it takes over."""
 
     @property
     def sources(self) -> list[Source]:
@@ -268,15 +285,17 @@ class Suite(Section):
     """A Kernelwatch suite. Paths are relative to this file."""
 
     benchmarks: dict[str, Benchmark] = field(default_factory=dict)
+    """The benchmarks, by name."""
     rules: list[Rule] | None = None
     """Later rules win. A file may hold rules alone."""
     version: Literal[1] = 1
+    """The format's version."""
     hooks: str | None = None
     """A Python file; `call: f` names a function in it."""
     setup: str | None = None
     """A shell command to run first, once for each side, such as one that generates headers."""
     types: dict[str, dict[str, str]] = field(default_factory=dict)
-    """Structs, each as its fields' names and types, such as {position: float4, bins: 'int[8]'}."""
+    """Structs, each as its fields' names and types, such as `{position: float4, bins: 'int[8]'}`."""
 
 
 def listed(value: Any) -> list[Any]:

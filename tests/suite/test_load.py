@@ -1,4 +1,5 @@
-import json
+import subprocess
+import sys
 from pathlib import Path
 
 import jsonschema
@@ -122,8 +123,9 @@ def test_a_shard_must_be_one_of_its_total(text):
         parse_shard(text)
 
 
-def test_the_published_schema_is_current():
-    assert json.loads((ROOT / "kernelwatch.schema.json").read_text()) == json_schema()
+def test_the_published_schema_and_the_manuals_keys_are_current():
+    done = subprocess.run([sys.executable, ROOT / "scripts/write-schema", "--check"], capture_output=True)
+    assert done.returncode == 0, done.stdout + done.stderr
 
 
 @pytest.mark.parametrize(
