@@ -14,8 +14,8 @@ from bench.model import Testbed
 from bench.suite.schema import Benchmark
 
 if TYPE_CHECKING:
-    from bench.backends.python.contender import Contender
     from bench.backends.python.interpreter import Interpreter
+    from bench.backends.python.side import PythonSide
 
 
 class PythonBackend(Backend):
@@ -47,43 +47,43 @@ class PythonBackend(Backend):
         if known.needs_fresh_processes and self._has_served(name):
             self._end_interpreters()
         try:
-            contenders = self._load(request)
-            checks = not all(name in contender.interpreter.served for contender in contenders.values())
+            sides = self._load(request)
+            checks = not all(name in side.interpreter.served for side in sides.values())
             with ExitStack() as life:
-                yield PythonTrial(contenders, known, checks, life)
+                yield PythonTrial(sides, known, checks, life)
         except Fault as fault:
             if fault.status != "skipped":
                 self._end_interpreters()
             raise
-        for role, contender in contenders.items():
+        for role, side in sides.items():
             self.context.stage("releasing its memory", role)
-            contender.interpreter.served.add(name)
-            contender.interpreter.ask("release")
-        if "base" in contenders and (package := contenders["base"].interpreter.copied_package()):
+            side.interpreter.served.add(name)
+            side.interpreter.ask("release")
+        if "base" in sides and (package := sides["base"].interpreter.copied_package()):
             self.context.stage("importing", "base")
             raise Fault(f"it imported a copy of head's '{package}'; install that with pip -e")
 
-    def _load(self, request: Round) -> dict[Role, "Contender"]:
+    def _load(self, request: Round) -> dict[Role, "PythonSide"]:
         """The sides start at the same time, since importing a framework takes seconds."""
-        from bench.backends.python.contender import Contender
+        from bench.backends.python.side import PythonSide
 
-        contenders, faults = {}, {}
+        sides, faults = {}, {}
         for role, case in request.cases.items():
             self.context.stage("starting Python", role)
-            side = self.context.sides[role]
-            interpreter = self._interpreter(role, side.benchmark(case).interpreter)
-            contenders[role] = Contender(side, case, interpreter, self.context.scratch)
-            contenders[role].begin_loading()
-        for role, contender in contenders.items():
+            declared = self.context.sides[role]
+            interpreter = self._interpreter(role, declared.benchmark(case).interpreter)
+            sides[role] = PythonSide(declared, case, interpreter, self.context.scratch)
+            sides[role].begin_loading()
+        for role, side in sides.items():
             self.context.stage("importing", role, BUILD_GRACE)
             try:
-                contender.interpreter.receive()
+                side.interpreter.receive()
             except Fault as fault:  # The other's answer must still be taken, since a skip keeps both.
                 faults[role] = fault
         if faults:
             self.context.stage("importing", max(faults))
             raise faults[max(faults)]
-        return contenders
+        return sides
 
     def _interpreter(self, role: Role, program: str | None) -> "Interpreter":
         from bench.backends.python.interpreter import Interpreter

@@ -11,7 +11,7 @@ from typing import Any
 
 import psutil
 
-from bench.backends.python.contender import Contender, Returned
+from bench.backends.python.side import PythonSide, Returned
 from bench.measure.backend import Key, Trial
 from bench.measure.protocol import Fault, Role
 from bench.model import TIME, Better, Result, Work
@@ -58,10 +58,10 @@ class Knowledge:
 
 class PythonTrial(Trial):
     def __init__(
-        self, contenders: dict[Role, Contender], known: Knowledge, checks: bool, life: ExitStack
+        self, sides: dict[Role, PythonSide], known: Knowledge, checks: bool, life: ExitStack
     ) -> None:
         """Without `checks`, these very processes have passed them before. `life` ends with the round."""
-        self._contenders = contenders
+        self._sides = sides
         self._known = known
         self._checks = checks
         self._life = life
@@ -73,24 +73,24 @@ class PythonTrial(Trial):
         self._pauses = False
 
     def check(self, role: Role, *, after_timing: bool) -> None:
-        contender = self._contenders[role]
+        side = self._sides[role]
         if after_timing:
             self._resume()
-            if role in self._repeatable and contender.digest_of_call() != self._first[role].digest:
+            if role in self._repeatable and side.digest_of_call() != self._first[role].digest:
                 self._check_late_result(role)
             return
-        if contender.benchmark.expect and role not in self._known.references:
-            contender.set_up()  # It may skip the case, which the reference would not know to do.
-            self._known.references[role] = contender.references()
-        contender.set_up()
+        if side.benchmark.expect and role not in self._known.references:
+            side.set_up()  # It may skip the case, which the reference would not know to do.
+            self._known.references[role] = side.references()
+        side.set_up()
         if self._checks:
             self._check_first_result(role)
-        self._paces[role] = Pace(**contender.interpreter.ask("calibrate", seconds=_TURN_SECONDS))
-        if len(self._paces) == len(self._contenders):
+        self._paces[role] = Pace(**side.interpreter.ask("calibrate", seconds=_TURN_SECONDS))
+        if len(self._paces) == len(self._sides):
             self._plan_turns()
 
     def sample(self, role: Role) -> dict[Key, float]:
-        interpreter, pace = self._contenders[role].interpreter, self._paces[role]
+        interpreter, pace = self._sides[role].interpreter, self._paces[role]
         warm = pace.wall < _LONGEST_WARMED_CALL["gpu" if pace.device else "cpu"]
         if self._pauses:
             interpreter.resume()
@@ -103,9 +103,9 @@ class PythonTrial(Trial):
         return {("", TIME): turn["device"], ("", "wall_time"): turn["wall"]}
 
     def results(self, role: Role, samples: Mapping[Key, list[float]]) -> list[Result]:
-        contender, known = self._contenders[role], self._known
+        side, known = self._sides[role], self._known
         if self._checks:
-            known.peaks[role] = contender.interpreter.ask("peaks")
+            known.peaks[role] = side.interpreter.ask("peaks")
         if known.judges_wall_time is None:
             known.judges_wall_time = not self._turns or any(map(_keeps_host_busy, self._turns.values()))
         values = {metric: found for (_, metric), found in samples.items()}
@@ -122,29 +122,29 @@ class PythonTrial(Trial):
                 better=Better.UNKNOWN
                 if metric == "wall_time" and not known.judges_wall_time
                 else Better.LOWER,
-                checked=bool(contender.benchmark.expect) or known.matched_base,
-                workload=contender.workload,
+                checked=bool(side.benchmark.expect) or known.matched_base,
+                workload=side.workload,
             )
             for metric, found in values.items()
         ]
         notes = [*known.notes, *_kernel_changes(known.kernels), *[_UNTRACED] * self._paces[role].untraced_gpu]
-        return [results[0].replace(notes=tuple(notes), work=_work(contender)), *results[1:]]
+        return [results[0].replace(notes=tuple(notes), work=_work(side)), *results[1:]]
 
     def _check_first_result(self, role: Role) -> None:
-        contender = self._contenders[role]
-        self._first[role] = first = contender.call()
-        if problem := contender.mismatch(first.outcome, self._known.references.get(role, {})):
+        side = self._sides[role]
+        self._first[role] = first = side.call()
+        if problem := side.mismatch(first.outcome, self._known.references.get(role, {})):
             raise Fault(problem, "wrong")
         self._known.kernels[role] = first.kernels
         # One that works in place gives another result each time, which can't be checked again.
-        if contender.digest_of_call() == first.digest:
+        if side.digest_of_call() == first.digest:
             self._repeatable.add(role)
 
     def _check_late_result(self, role: Role) -> None:
-        contender = self._contenders[role]
-        outcome = contender.call().outcome
+        side = self._sides[role]
+        outcome = side.call().outcome
         # Without `expect`, a callable may draw random numbers or keep a state, and only seem repeatable.
-        if problem := contender.mismatch(outcome, self._known.references.get(role, {})):
+        if problem := side.mismatch(outcome, self._known.references.get(role, {})):
             raise Fault(f"after timing, {problem}", "wrong")
 
     def _compare_with_base(self) -> None:
@@ -153,10 +153,10 @@ class PythonTrial(Trial):
             return
         difference = head.differs_from(base)
         if difference:
-            contender = self._contenders["base"]
-            contender.set_up()
-            is_random = contender.call().outcome.differs_from(base)
-            contender.interpreter.ask("calibrate", seconds=_TURN_SECONDS)
+            side = self._sides["base"]
+            side.set_up()
+            is_random = side.call().outcome.differs_from(base)
+            side.interpreter.ask("calibrate", seconds=_TURN_SECONDS)
             if is_random:
                 self._known.notes.append(
                     "unchecked: the base's result is not the same twice; seed its inputs"
@@ -167,7 +167,7 @@ class PythonTrial(Trial):
 
     def _plan_turns(self) -> None:
         paces = self._paces.values()
-        if len(self._first) == 2 and not self._contenders["head"].benchmark.expect:
+        if len(self._first) == 2 and not self._sides["head"].benchmark.expect:
             self._compare_with_base()
         # Equal counts keep a turn's fixed cost out of the ratio, but a far slower side must not need seconds.
         fastest = min(pace.wall for pace in paces)
@@ -184,12 +184,12 @@ class PythonTrial(Trial):
         elif sys.platform == "linux":
             # On a shared machine each processor has neighbours, and so a speed, of its own.
             processor = psutil.Process().cpu_num()
-            for contender in self._contenders.values():
-                self._life.enter_context(contender.interpreter.pinned(processor))
+            for side in self._sides.values():
+                self._life.enter_context(side.interpreter.pinned(processor))
 
     def _resume(self) -> None:
-        for contender in self._contenders.values() if self._pauses else ():
-            contender.interpreter.resume()
+        for side in self._sides.values() if self._pauses else ():
+            side.interpreter.resume()
 
 
 def _keeps_host_busy(turns: list[dict[str, float]]) -> bool:
@@ -211,11 +211,11 @@ def _kernel_changes(kernels: Mapping[Role, dict[str, dict[str, str]]]) -> list[s
     return notes
 
 
-def _work(contender: Contender) -> Work | None:
-    if not (work := contender.benchmark.work):
+def _work(side: PythonSide) -> Work | None:
+    if not (work := side.benchmark.work):
         return None
     moved, flops = (
-        None if amount is None else contender.scope.number(amount, (*contender.case.at, "work", key))
+        None if amount is None else side.scope.number(amount, (*side.case.at, "work", key))
         for key, amount in (("bytes", work.bytes), ("flops", work.flops))
     )
     return Work(bytes=moved, flops=flops)

@@ -27,7 +27,7 @@ class Returned:
     """What is known of each Triton kernel that it launched."""
 
 
-class Contender:
+class PythonSide:
     def __init__(self, side: Side, case: Case, interpreter: Interpreter, scratch: Path) -> None:
         self.interpreter = interpreter
         self.benchmark = side.benchmark(case)
