@@ -24,6 +24,10 @@ class Basis(StrEnum):
     STEP = "step"
     FORECAST = "forecast"
 
+    @property
+    def rank(self) -> int:
+        return list(Basis).index(self)
+
 
 class Excuse(StrEnum):
     """Why a regression that was not mended is not counted."""
@@ -58,6 +62,8 @@ class Change(Compact, frozen=True):
     excuse: Excuse | None = None
     remaining: float | None = None
     """The ratio that is left of a regression that was partly taken back."""
+    goal: float | None = None
+    """For a regression that came on top of another, the value before both."""
     gpu: str | None = None
     """For a forecast."""
     causes: tuple[Cause, ...] | None = None
@@ -101,22 +107,6 @@ Related = Callable[[Change, Change], bool]
 """Whether two changes are about the same thing: one branch, and no two devices that run side by side."""
 
 
-def distinct(changes: Iterable[Change], related: Related) -> list[Change]:
-    """Each event once, by its strongest evidence, oldest first. Runners that take turns each show it."""
-    kept: list[Change] = []
-    for change in sorted(changes, key=lambda change: (list(Basis).index(change.basis), change.run)):
-        if not any(_same_event(change, other) and related(change, other) for other in kept):
-            kept.append(change)
-    return sorted(kept, key=lambda change: change.run)
-
-
-def _same_event(change: Change, other: Change) -> bool:
-    if change.line == other.line or change.rose != other.rose or other.mended_by is not None:
-        return False
-    starts = (one.run - 1 if one.previous is None else one.previous for one in (change, other))
-    return max(starts) < min(change.run, other.run)
-
-
 def mend(changes: Iterable[Change], related: Related) -> list[Change]:
     """The changes, oldest first, with each regression marked by what later improvements did to it."""
     found: list[Change] = []
@@ -125,8 +115,16 @@ def mend(changes: Iterable[Change], related: Related) -> list[Change]:
             places = [at for at, old in enumerate(found) if old.unmended and related(old, change)]
             for at, regression in zip(places, _repaid([found[at] for at in places], change), strict=True):
                 found[at] = regression
-        found.append(change)
+        found.append(_on_top_of(found, change))
     return found
+
+
+def _on_top_of(earlier: Iterable[Change], change: Change) -> Change:
+    if not change.unmended or change.goal is not None:
+        return change
+    standing = (one for one in earlier if one.unmended and one.line == change.line and one.old is not None)
+    first = next(standing, None)
+    return replace(change, goal=first.old if first.goal is None else first.goal) if first else change
 
 
 def _repaid(regressions: Sequence[Change], improvement: Change) -> list[Change]:

@@ -14,8 +14,9 @@ import msgspec
 from msgspec import Struct
 
 from bench.site.changes import Change
-from bench.site.ledger import Ledger, Review, Series, runs_named_by
+from bench.site.ledger import Ledger, runs_named_by
 from bench.site.points import Column, Key, Machine, Order, Point, RunInfo, Traits
+from bench.site.series import Review, Series
 from bench.site.storage import Compact, decode, digest, encode, packed, verify
 
 CHUNK_RUNS = 64

@@ -3,50 +3,18 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from bench.site.changes import Change, Excuse, distinct, excused_under, holds_under, mend
+from bench.site.changes import Change
 from bench.site.lines import Entry, Line
-from bench.site.points import Column, Key, RunInfo, Traits, rounded
-from bench.site.storage import Compact
-from bench.stats.changepoints import Step, steps_in_each
+from bench.site.points import Column, Key, RunInfo, rounded
+from bench.site.series import Review, Series
+from bench.stats.changepoints import steps_in_each
 from bench.stats.expectation import WINDOW, expected_ranges
 
-_FINAL_AFTER = 48
-"""Commits after which a change is not looked at again: as many follow it as can tell much about it."""
 _MOST_LINES = 16
-_MOST_STANDING = 20
-
-
-class Series(Compact):
-    name: str
-    metric: str
-    lines: list[Line] = field(default_factory=list)
-    standing: list[Change] = field(default_factory=list)
-    """The unmended regressions among its final changes."""
-    final_until: list[tuple[str | None, int]] = field(default_factory=list)
-    """For each branch, the first run whose changes are still open to review."""
-
-    def line_for(self, entry: Entry) -> Line:
-        """`lines` stay in the order of their newest runs."""
-        if not (self.lines and self.lines[-1].continues_with(entry)):
-            older = (line for line in reversed(self.lines[:-1]) if line.continues_with(entry))
-            line = next(older, None) or Line.starting_at(entry)
-            self.lines = [*(other for other in self.lines if other is not line), line]
-        line = self.lines[-1]
-        line.claim(entry)
-        return line
-
-
-class Review(NamedTuple):
-    """A regression appears again, in a later list, once it is mended."""
-
-    final: list[Change]
-    open: list[Change]
-    """Those that later commits may still revise, after the regressions that stood before them."""
 
 
 class Ledger(Struct):
@@ -91,7 +59,10 @@ class Ledger(Struct):
         noisy = [line for series in self.series.values() for line in series.lines if not line.traits.exact]
         found = steps_in_each([line.values for line in noisy])
         steps = {id(line): own for line, own in zip(noisy, found, strict=True) if own}
-        reviews = {key: self._review(series, steps, since) for key, series in self.series.items()}
+        reviews = {}
+        for key, series in self.series.items():
+            changes = [change for line in series.lines for change in line.changes(steps.get(id(line), ()))]
+            reviews[key] = series.review(changes, self.runs, since)
         return {key: review for key, review in reviews.items() if review.final or review.open}
 
     def forget_the_distant_past(self) -> None:
@@ -103,41 +74,6 @@ class Ledger(Struct):
                 used.update(line.runs, [line.last_run], runs_named_by(line.signals))
             used.update(runs_named_by(series.standing))
         self.runs = {number: run for number, run in self.runs.items() if number in used}
-
-    def _review(self, series: Series, steps: dict[int, list[Step]], since: int) -> Review:
-        before = dict(series.final_until)
-        if series.lines[-1].last_run >= since:
-            series.final_until = _first_open_runs(series.lines, before)
-        found = [change for line in series.lines for change in line.changes(steps.get(id(line), ()))]
-        if not (found or series.standing):
-            return Review([], [])
-
-        def is_final(change: Change, until: dict[str | None, int]) -> bool:
-            return change.run < until.get(branches[change.line], until.get(None, 0))
-
-        branches = {line.id: line.branch for line in series.lines}
-        related, after = _Relations(series.lines, self.runs), dict(series.final_until)
-        found, standing = (
-            [change for change in changes if holds_under(related.rules_for(change), change)]
-            for changes in (found, series.standing)
-        )
-        fresh = [change for change in distinct(found, related) if not is_final(change, before)]
-        final = self._accept(series, mend([*standing, *(c for c in fresh if is_final(c, after))], related))
-        lasting = [change for change in final if change.unmended and not change.unconfirmed]
-        largest = sorted(lasting, key=lambda change: (change.stands, change.excess))[-_MOST_STANDING:]
-        series.standing = sorted(largest, key=lambda change: change.run)
-        recent = mend([*series.standing, *(c for c in fresh if not is_final(c, after))], related)
-        recent = [excused_under(related.rules_for(change), change) for change in self._accept(series, recent)]
-        return Review([change for change in final if change not in standing], recent)
-
-    def _accept(self, series: Series, changes: list[Change]) -> list[Change]:
-        """The rule `accept` takes the level that a commit brought, and so every regression up to it."""
-        if not (start := series.lines[-1].traits.accepted_at):
-            return changes
-        named = [number for number, run in self.runs.items() if run.commit.startswith(start)]
-        named += [c.run for c in changes if any(one.commit.startswith(start) for one in c.culprits or ())]
-        last = max(named, default=-1)
-        return [replace(c, excuse=Excuse.ACCEPTED) if c.rose and c.run <= last else c for c in changes]
 
     def _follow_renames(self, columns: Sequence[Column]) -> None:
         """A name that is measured again is its own again, so there is never a cycle."""
@@ -190,42 +126,3 @@ def _expect(commits: Sequence[tuple[Line, list[Entry], float]]) -> None:
         for (_, point, _), (level, low, high) in zip(judged, ranges, strict=True):
             if math.isfinite(high - low):
                 point.expected = rounded(level), rounded(low), rounded(high)
-
-
-def _first_open_runs(lines: Sequence[Line], before: dict[str | None, int]) -> list[tuple[str | None, int]]:
-    recent = defaultdict(list)
-    for line in lines:
-        recent[line.branch] += line.runs[-_FINAL_AFTER:]
-    firsts = {
-        branch: sorted(runs)[-_FINAL_AFTER] for branch, runs in recent.items() if runs[_FINAL_AFTER - 1 :]
-    }
-    return list((before | firsts).items())
-
-
-class _Relations:
-    """Runners that take turns, or replace one another, tell of the same code. Devices side by side don't."""
-
-    def __init__(self, lines: Sequence[Line], runs: dict[int, RunInfo]) -> None:
-        self._lines, self._runs = lines, runs
-
-    def __call__(self, one: Change, other: Change) -> bool:
-        first, second = self._runs[one.run], self._runs[other.run]
-        if one.gpu != other.gpu or len({first.branch, second.branch, None}) > 2:
-            return False
-        return bool(one.gpu) or self._same_place(first, second)
-
-    def rules_for(self, change: Change) -> Traits:
-        """The newest that apply to it. Devices side by side may each have their own."""
-        run = self._runs[change.run]
-        own = (line for line in reversed(self._lines) if self._same_place(run, self._runs[line.last_run]))
-        return next(own, self._lines[-1]).traits
-
-    def _same_place(self, first: RunInfo, second: RunInfo) -> bool:
-        if first.machine.hardware == second.machine.hardware:
-            return True
-        here, there = (self._commits_on(run.machine.hardware) for run in (first, second))
-        return 2 * len(here & there) <= min(len(here), len(there))
-
-    def _commits_on(self, hardware: str) -> set[str]:
-        runs = (self._runs[number] for line in self._lines for number in line.runs)
-        return {run.commit for run in runs if run.machine.hardware == hardware}

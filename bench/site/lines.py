@@ -1,6 +1,6 @@
 """A line: the values of one series that may be compared with each other, and the changes among them."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from statistics import median
 
@@ -20,6 +20,8 @@ _CONFIRMING_COMMITS = 2
 """With the commit itself, as many as the shortest level that a change point can have."""
 _LONGEST_DELAY = 10
 """Commits after a step by which the expected level has followed it."""
+_RECOVERED_AFTER = 8
+"""Commits in a row at the old level that mend a regression where no improvement was found."""
 _STEADY = (Verdict.SAME, Verdict.UNCHANGED)
 _DECISIVE = (Basis.PAIRED, Basis.EXACT)
 
@@ -155,6 +157,26 @@ class Line(Compact):
         for step in steps:
             found = self._with_step(step, found)
         return found
+
+    def last_run_before(self, change: Change) -> int:
+        """The last that was surely not yet changed. Noise can put a change point a few commits late."""
+        if change.basis is Basis.STEP:
+            return self.runs[max(0, bisect_left(self.runs, change.run) - 1 - _CONFIRMING_COMMITS)]
+        return change.run - 1 if change.previous is None else change.previous
+
+    def recovery(self, regression: Change) -> int | None:
+        """The run from which several commits in a row were as good as before it, or nearly."""
+        old, new = regression.old, regression.new
+        if old is None or new is None:
+            return None
+        goal = old if regression.goal is None else (min if new > old else max)(old, regression.goal)
+        nearer = goal + (new / 2 - old / 2)
+        streak = 0
+        for at in range(bisect_right(self.runs, regression.run), len(self.runs)):
+            streak = streak + 1 if self._is_back(self.values[at], goal, nearer) else 0
+            if streak == _RECOVERED_AFTER:
+                return self.runs[at - streak + 1]
+        return None
 
     def _with_culprits(self, measured: Change | None, entries: Sequence[Entry], value: float) -> list[Change]:
         """A bisection may have found a change that the commit's own verdict did not."""

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from bench.model import TIME, Better, Status, Verdict
 from bench.report.efficiency import roofline
 from bench.site.changes import Change
-from bench.site.ledger import Ledger, Review, Series
+from bench.site.ledger import Ledger
 from bench.site.lines import Line
 from bench.site.points import Key, Point, RunInfo, Traits, rounded
+from bench.site.series import Review, Series
 from bench.site.storage import Compact, packed
 from bench.stats.ratios import storable, worse_ratio
 

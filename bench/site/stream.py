@@ -21,9 +21,10 @@ from bench.site.chunks import (
     keeps_checkpoint,
 )
 from bench.site.index import Pages, Stream
-from bench.site.ledger import Ledger, Review, Series, runs_named_by
+from bench.site.ledger import Ledger, runs_named_by
 from bench.site.overview import Current, Row, case, current_series, is_plottable, row
 from bench.site.points import Column, Key
+from bench.site.series import Review, Series
 from bench.site.storage import Compact, Draft, decode, digest, encode, packed, verify
 
 _PAGE_ROWS = 2000

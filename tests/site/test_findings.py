@@ -97,6 +97,14 @@ def test_a_step_within_the_expected_range_is_found_as_a_change_point():
     )
 
 
+def test_a_regression_that_fades_by_small_gains_is_mended_once_the_values_are_back():
+    fading = [paired(number, max(1, 1.5 - (number - 12) / 200), 0.996, "same") for number in range(13, 122)]
+    runs = [*runs_of([1] * 12), paired(12, 1.5, 1.5, "slower"), *fading]
+    assert regressions(runs[:70]) == [(1.5, 12, "stands")]
+    assert regressions(runs[:100]) == [(1.5, 12, 88)]
+    assert regressions(runs) == []
+
+
 def test_what_the_comment_called_slower_is_listed_whatever_the_line_holds():
     slower = Comparison(name="k", method=Method.HISTORY, verdict=Verdict.SLOWER, ratio=2, base_value=1)
     runs = [*runs_of([1] * 8, branch="main"), run(8, 2.0, branch="release", comparisons=(slower,))]

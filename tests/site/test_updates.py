@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from bench.history.files import Folder
 from bench.history.folder import HistoryFolder
 from bench.model import Better, Shard
-from bench.site import SiteOptions, chunks, ledger, stream, update
+from bench.site import SiteOptions, chunks, series, stream, update
 from bench.site.index import options_of
 from tests.support.charted_runs import OPTIONS, build, case, contents, publish, rows, run, runs_of, wrong
 
@@ -72,7 +72,7 @@ def test_runs_added_in_any_order_and_twice_give_the_files_of_a_rebuild(tmp_path_
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(chunks, "CHUNK_RUNS", 2)
         patch.setattr(chunks, "CHECKPOINT_SERIES", 2)
-        patch.setattr(ledger, "_FINAL_AFTER", 3)
+        patch.setattr(series, "_FINAL_AFTER", 3)
         patch.setattr(chunks, "TILE_SERIES", 2)
         patch.setattr(stream, "_PAGE_ROWS", 2)
         grown = build(tmp_path_factory.mktemp("grown"), [])
