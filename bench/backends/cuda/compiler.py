@@ -18,7 +18,8 @@ NOT_INSTALLED = "CUDA cases need NVIDIA's compiler; install it with `pip install
 _LOG_CHARACTERS = 4000
 # NVRTC looks for headers beside the program. In the working folder, the base would find head's.
 _PROGRAM = str(Path(__file__).with_name("program.cu"))
-_NVCC_ONLY = re.compile(r"-O\d|--expt-(relaxed-constexpr|extended-lambda)")
+_NVCC_ONLY = re.compile(r"-O\d|--?(expt-)?(relaxed-constexpr|extended-lambda)|(-gencode|-Xcompiler|-arch)=.*")
+_TAKE_A_VALUE = ("-gencode", "-Xcompiler", "-arch", "--gpu-architecture")
 _ARCHITECTURE = re.compile(r"(?:-arch|--gpu-architecture)=(?:sm|compute)_(\w+)")
 _UNKNOWN_NAME = re.compile(r'^__nv_name_map.*: error: (?:identifier|.* has no member) "(\w+)"', re.MULTILINE)
 
@@ -38,8 +39,8 @@ def compile_code(code: Code, names: Sequence[str], architecture: str, *, debug: 
     """`architecture` is such as sm_90, or compute_90 for PTX alone. Raises a Fault with the log."""
     nvrtc = _nvrtc()
     source, names = DeviceCode(code), list(names)
-    options = [option.encode() for option in _options(code, architecture, debug)]
     while True:
+        options = [option.encode() for option in _options(code.options, source.folders, architecture, debug)]
         headers = [[text.encode() for text in part] for part in (source.headers.values(), source.headers)]
         _, program = nvrtc.nvrtcCreateProgram(
             source.text.encode(), _PROGRAM.encode(), len(headers[0]), *headers
@@ -72,14 +73,16 @@ def architecture_for(capability: int) -> str:
     raise Fault(f"CUDA 13 needs compute capability {min(known) / 10} or more; this GPU has {capability / 10}")
 
 
-def _options(code: Code, architecture: str, debug: bool) -> list[str]:
-    options = []
-    for option in code.options:
+def _options(given: Sequence[str], folders: Sequence[Path], architecture: str, debug: bool) -> list[str]:
+    """Users paste nvcc's, some of which concern only the host or other cards."""
+    options, words = [], iter(given)
+    for word in words:
+        option = f"{word}={next(words, '')}" if word in _TAKE_A_VALUE else word
         if chosen := _ARCHITECTURE.fullmatch(option):
             architecture = f"{architecture.partition('_')[0]}_{chosen[1]}"
         elif not _NVCC_ONLY.fullmatch(option):
             options.append(option)
-    includes = [f"-I{folder}" for folder in (*code.includes, *_header_folders())]
+    includes = [f"-I{folder}" for folder in (*folders, *_header_folders())]
     return [f"-arch={architecture}", "-G" if debug else "-lineinfo", "-w", *includes, *options]
 
 

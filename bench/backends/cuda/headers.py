@@ -26,7 +26,7 @@ _FOR_THE_HOST = re.compile(
             r"(dlfcn|fcntl|getopt|malloc|memory|mpi|omp|pthread|strings|unistd|Python)\.h",
             r"(cublas\w*|cuda(_profiler_api)?|cudnn|cufft\w*|curand|cusolver\w+|cusparse\w*|nccl|nvml)\.h",
             r"(ATen|benchmark|c10|gtest|nvbench|nvtx3|opencv2|pybind11|sys|torch)/.+",
-            r"thrust/(?!(complex|functional|pair|swap|tuple)\.h).+",
+            r"thrust/(?!(functional|pair|swap|tuple)\.h).+",
             r"cub/device/.+",
         ]
     )

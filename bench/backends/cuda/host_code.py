@@ -21,10 +21,11 @@ _EXECUTION_SPACES = ("__global__", "__device__", "__constant__", "__shared__")
 
 _DIRECTIVE = r"^[ \t]*#(?:\\\n|[^\n])*"
 _COMMENT = r"//[^\n]*|/\*.*?\*/"
+_LITERAL = r"""R"(?P<delimiter>\w*)\(.*?\)(?P=delimiter)"|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'"""
 # A macro that defines a kernel needs no semicolon, so it counts on a line of its own, as does an empty line.
 _END = r"[{};]|\b(?:public|protected|private):|\n(?=[ \t]*\n)|^[A-Z][A-Z\d_]*\([^()\n]*\)$(?!\s*\{)"
 _TOKEN = re.compile(
-    rf"""{_DIRECTIVE}|{_COMMENT}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'|[()]|(?P<end>{_END})""",
+    rf"""{_DIRECTIVE}|{_COMMENT}|{_LITERAL}|[()]|(?P<end>{_END})""",
     re.DOTALL | re.MULTILINE,
 )
 _NOT_CODE = re.compile(rf"{_DIRECTIVE}|{_COMMENT}", re.DOTALL | re.MULTILINE)
@@ -51,12 +52,15 @@ class DeviceCode:
     def __init__(self, code: Code) -> None:
         self.text = code.text
         self.headers: dict[str, str] = {}
-        self._includes = code.includes
+        self.folders = list(code.includes)
+        """Where to look for headers. One that is given as text has no folder of its own."""
+        self._own_headers = code.headers
         self._left_out: list[tuple[str, _Error]] = []
         everything = "\n".join((code.text, *code.headers))
         self._for_the_device = _with_their_macros(_EXECUTION_SPACES, everything)
+        self._included = dict.fromkeys(_INCLUDE.findall(everything))
         # Each missing header would otherwise cost a build of its own.
-        for name in _INCLUDE.findall(everything):
+        for name in self._included:
             if not any((folder / name).exists() for folder in code.includes):
                 self._replace_header(name)
 
@@ -100,14 +104,22 @@ class DeviceCode:
         if marker in self.text:
             self.text = edited(self.text)
             return
-        file = Path(error.file)
-        for name in (file.relative_to(one).as_posix() for one in self._includes if file.is_relative_to(one)):
-            text = self.headers.get(name) or marker + file.read_text("utf-8-sig", "replace")
-            if (shorter := edited(text)) != text:
-                self.headers[name] = shorter
+        file = Path(error.file).resolve()
+        if (
+            not file.is_file()
+            or (original := file.read_text("utf-8-sig", "replace")) not in self._own_headers
+        ):
+            return
+        text = self.headers.get(str(file), marker + original)
+        if marker in text and (shorter := edited(text)) != text:
+            spellings = [name for name in self._included if file.match(re.sub(r"^(\.\.?/)+", "", name))]
+            self.headers |= dict.fromkeys(spellings, f'#include "{file}"\n') | {str(file): shorter}
+            self.folders += [file.parent] * (file.parent not in self.folders)
 
     def _without_host_function(self, text: str, start: int, place: int, error: _Error) -> str:
         """Or variable. What is `constexpr` serves the device too, as under --expt-relaxed-constexpr."""
+        if text[place : place + 1].isspace():  # An earlier error has taken it.
+            return text
         span = _innermost_declaration(text, start, place)
         head = text[span.start : place]
         if _words(head) & self._for_the_device:  # A mistake in a kernel's signature can look like a variable.

@@ -153,13 +153,30 @@ def test_host_code_is_left_out_and_lines_keep_their_numbers(tmp_path):
             "TEST(Suite, Name)\n{ Many many; }",
         ),
         ("#define DEFINE(T) __device__ T zero() { return 0; }\nDEFINE(int)\nint host() { return 1; }", ""),
+        ('static int *p, *q;\nvoid host() { puts(R"(}")"); }', ""),
     ],
-    ids=["pytorch", "thrust", "types", "macro"],
+    ids=["pytorch", "thrust", "types", "macro", "variables"],
 )
 def test_whatever_only_the_host_needs_is_left_out(tmp_path, before, after):
     helpers = "constexpr int up(int a) { return a + 1; } constexpr int down(int a) { return a - 1; }"
     source = f"{before}\n{helpers}\n__global__ void k(int *x) {{ *x = up(down(*x)); }}\n{after}"
     assert signature(build(tmp_path, {"k.cu": source}, "k").kernel("k")) == [("x", "int*")]
+
+
+def test_host_code_is_left_out_of_headers_that_include_their_neighbours(tmp_path):
+    files = {
+        "src/k.cu": '#include "../lib/all.h"\n#include "../lib/b.h"\n__global__ void k(real *x) { one(); }',
+        "lib/all.h": '#include "a.h"',
+        "lib/a.h": '#pragma once\n#include "b.h"\nint host();\n__device__ real one() { return 1; }',
+        "lib/b.h": "#pragma once\nstruct S { std::string s; };\nstruct Once {};\ntypedef double real;",
+    }
+    assert signature(build(tmp_path, files, "k").kernel("k")) == [("x", "double*")]
+
+
+def test_options_for_nvcc_alone_are_passed_over(tmp_path):
+    options = "-O3 -gencode arch=compute_70,code=sm_70 -Xcompiler -fPIC --extended-lambda -arch sm_80 -DI=int"
+    program = build(tmp_path, {"k.cu": "__global__ void k(I *x) {}"}, "k", options=options)
+    assert ".target sm_80" in program.compiled.ptx
 
 
 def test_standard_headers_go_together_with_nvidias(tmp_path):
