@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from bench.model import Run, Status, Verdict
+from bench.model import Run, Status, Testbed, Verdict
 from bench.report.devices import device_name, is_cpu, is_gpu
 from bench.report.forecasts import ForecastRow
 from bench.report.importance import Importance, Rank
@@ -52,6 +52,14 @@ class Device:
         """What a label stands for."""
         hardware = device_name(self.run.testbed) if self.run else ""
         return "" if hardware in self.name else hardware
+
+    @property
+    def has_details(self) -> bool:
+        """Whether its name leaves out something that is known of it."""
+        testbed = self.run.testbed if self.run else Testbed()
+        return bool(testbed.facts) and bool(
+            {testbed.name, testbed.hardware, testbed.facts.get("driver")} - {self.name, None}
+        )
 
     @property
     def is_cpu(self) -> bool:

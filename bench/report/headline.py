@@ -103,7 +103,12 @@ class Headline:
         claims = []
         for forecast in (False, True):
             entries = [(device, entry) for device, entry in self._entries if device.forecast == forecast]
-            for importance in (Importance.WORSE, Importance.LIKELY_WORSE, Importance.BETTER):
+            for importance in (
+                Importance.WORSE,
+                Importance.LIKELY_WORSE,
+                Importance.BETTER,
+                Importance.LIKELY_BETTER,
+            ):
                 if claim := _claim([pair for pair in entries if pair[1].importance is importance]):
                     claims.append(claim)
                     break

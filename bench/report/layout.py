@@ -111,7 +111,7 @@ class Layout:
             "explanations": explanations.explanations(grid.changes),
             "culprits": list(dict.fromkeys(each for run in merged.runs for each in run.culprits)),
             "benchmarks": len(grid.cases),
-            "all_shown": len(grid.changes) == len(grid.cases),
+            "all_shown": all(case.changed or case.standing == "failed" for case in grid.cases),
             "new": [case.name for case in grid.cases if case.standing == Verdict.NEW],
             "removed": [case.name for case in grid.cases if case.standing == Verdict.REMOVED],
             "first_run": not any(run.baseline for run in merged.runs) and not headline.standings["removed"],

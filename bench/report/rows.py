@@ -268,7 +268,7 @@ class Row:
         """Why there is no value, or no verdict."""
         if self.result and self.result.status is not Status.OK:
             return self.result.message or ""
-        return (self.comparison and self.comparison.reason) or ""
+        return "" if self.comparison is None or self._equal else self.comparison.reason or ""
 
     @property
     def causes(self) -> tuple[Cause, ...]:

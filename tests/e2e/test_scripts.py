@@ -22,7 +22,9 @@ def test_each_call_is_one_more_push_with_its_comment_and_charts(tmp_path, monkey
         assert done.returncode == 0, done.stdout + done.stderr
         *table, comment, charts = done.stdout.splitlines()
         assert "saxpy" in "".join(table)
-        assert "saxpy" in Path(comment.removeprefix("Comment:").strip()).read_text(encoding="utf-8")
+        markdown = Path(comment.removeprefix("Comment:").strip()).read_text(encoding="utf-8")
+        assert "slower on H100" in markdown.partition("\n")[0]
+        assert "brighten.cl:5" in markdown
         page = Path(charts.removeprefix("Charts:").strip())
         assert page.is_file()
         assert len(list(stream_source(page.parent))) == pushes
