@@ -40,12 +40,12 @@ def _rows(folder: Path, rows: int) -> Iterator[Row]:
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh_process:
             used = fresh_process.submit(_memory_to_read, path).result()
         size = path.stat().st_size
-        measure = f"{count:,} rows of {cases:,} cases, {size / _MB:.0f} MB"
+        measure = f"{count:,} rows, {count // cases:,} to a case, {size / _MB:.0f} MB"
         yield measure, f"≤ {_TARGET}×", f"{used / size:.1f}× ({used / _MB:.0f} MB)", used <= _TARGET * size
 
 
 @click.command(help=__doc__)
-@click.option("--rows", default=3_000_000, show_default=True)
+@click.option("--rows", default=400_000, show_default=True)
 def main(rows: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         print_table(_rows(Path(folder), rows))

@@ -34,7 +34,7 @@ class _Repetitions:
     sum_of_means: float
 
 
-class Tally:
+class ResultBuilder:
     """One result for each name, metric and origin, in the order of their first rows."""
 
     def __init__(self, max_samples: float = MAX_SAMPLES) -> None:
@@ -61,7 +61,7 @@ class Tally:
             self._repeated.pop(position, None)
 
     def results(self) -> list[Result]:
-        """Ends the tally."""
+        """Nothing may be added afterwards."""
         results = self._results
         while self._repeated:
             position, repetitions = self._repeated.popitem()
@@ -109,10 +109,10 @@ class Tally:
 
 
 def to_results(rows: Iterable[Row], max_samples: float = MAX_SAMPLES) -> list[Result]:
-    tally = Tally(max_samples)
+    builder = ResultBuilder(max_samples)
     for row in rows:
-        tally.add(row)
-    return tally.results()
+        builder.add(row)
+    return builder.results()
 
 
 def has_number(row: Row) -> bool:

@@ -13,7 +13,7 @@ from bench.formats.files import SUFFIXES, find_files, read_limited
 from bench.formats.harnesses import FORMATS, TOOLS, asv
 from bench.formats.kinds import Format
 from bench.formats.recognition import own_documents, recognise
-from bench.formats.results import Tally
+from bench.formats.results import ResultBuilder
 from bench.formats.rows import Row
 from bench.formats.screening import screened
 from bench.formats.source import Source
@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 class _Machine:
     """What the files hold for one testbed."""
 
-    tally: Tally = field(default_factory=Tally)
+    builder: ResultBuilder = field(default_factory=ResultBuilder)
     tools: set[str] = field(default_factory=set)
     notes: list[str] = field(default_factory=list)
     first_files: dict[tuple[str, str, str], str] = field(default_factory=dict)
@@ -37,10 +37,10 @@ class _Machine:
 
     def add(self, row: Row, file: str, folder: str) -> None:
         # Files of one folder repeat each other only where they say that they come from the same program.
-        self.tally.add(row, folder if row.scope else file)
+        self.builder.add(row, folder if row.scope else file)
         if row.scope and self.first_files.setdefault(case := (row.name, row.scope, folder), file) != file:
             self.repeated.add(case)
-        if len(self.tally) > MAX_RESULTS:
+        if len(self.builder) > MAX_RESULTS:
             raise ValueError(
                 f"'{row.name}' takes the results past the limit of {MAX_RESULTS:,} for one machine; "
                 "split them into several suites"
@@ -51,7 +51,7 @@ class _Machine:
             self.notes.append(
                 f"Cases that are in several files of one program were read as repetitions: {count}."
             )
-        results, tools = tuple(self.tally.results()), "+".join(sorted(self.tools))
+        results, tools = tuple(self.builder.results()), "+".join(sorted(self.tools))
         return Run(suite=suite, testbed=testbed, tool=tools, results=results, notes=tuple(self.notes))
 
 

@@ -26,7 +26,7 @@ class _Tree:
     path: list[str] = field(default_factory=list)
     running: bool = False
     """The last name has no figures yet. What its benchmark prints pushes them to a later line."""
-    tally: str = ""
+    operation: str = ""
     """The allocator's operation that the next rows count."""
 
     def case(self) -> Row:
@@ -71,11 +71,11 @@ def _time(case: Row, cells: list[str], source: Source, line: int) -> Row:
 def _counter(tree: _Tree, label: str, median: str) -> Iterator[Row]:
     """A rate, or below a label such as `alloc:` first a count and then a size."""
     if label.endswith(":"):
-        tree.tally = label.removesuffix(":").replace(" ", "_")
+        tree.operation = label.removesuffix(":").replace(" ", "_")
     elif figure := _FIGURE.fullmatch(median):
         value, unit, case = float(figure[1]), figure[2] or "", tree.case()._replace(statistic="median")
-        if tree.tally:
-            metric = f"{tree.tally}_{'bytes' if unit else 'count'}"
+        if tree.operation:
+            metric = f"{tree.operation}_{'bytes' if unit else 'count'}"
             yield case._replace(metric=metric, value=value, unit=unit, better=Better.LOWER)
         else:
             metric = next((name for word, name in _RATES.items() if word in unit), parse_unit(unit).metric)
