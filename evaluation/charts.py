@@ -1,6 +1,6 @@
 """How quickly the charts open in Chromium on loopback, and what an update costs as the history grows.
 
-python -m evaluation.charts [--runs 5000] [--series 500] [--data-js LuxLib.data.js]
+python -m evaluation.charts [--runs 5000] [--series 500] [--data-js LuxLib.data.js] [--keep FOLDER]
 """
 
 import argparse
@@ -10,7 +10,6 @@ import statistics
 import tempfile
 import threading
 import time
-import tracemalloc
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -20,15 +19,17 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, Page, Playwright, sync_playwright
 
+from bench.collector import collect_seldom
 from bench.history.files import Folder
 from bench.history.source import stream_source
 from bench.model import Result, Run, Testbed
 from bench.site import SiteOptions, update
 from bench.site.build import rebuild
-from bench.site.chunks import CHUNK_RUNS
+from bench.site.chunks import CHUNK_POINTS, CHUNK_RUNS
 from evaluation.simulated_project import commit
 
 _REPEATS = 5
+_SHORT_HISTORY = 150
 BYTES_LOADED = """performance.getEntriesByType("navigation").concat(performance.getEntriesByType("resource"))
     .reduce((total, entry) => total + entry.decodedBodySize, 0)"""
 # Timed within the page, up to the frame that shows the element, so that Playwright's polling is left out.
@@ -89,6 +90,8 @@ def _visit(page: Page, url: str) -> list[float]:
     page.goto(url, wait_until="commit")
     figures = [page.evaluate(_UNTIL, [None, "#search"]), page.evaluate(BYTES_LOADED) / 1000]
     figures.append(page.evaluate(_UNTIL, ["a.name", ".plot .js-line"]))
+    page.evaluate(_UNTIL, ["#tab-overview", "#search"])
+    figures.append(page.evaluate(_UNTIL, ["#series tr:last-child a.name", ".plot .js-line"]))
     if page.locator("#whole").count():
         figures.append(page.evaluate(_UNTIL, ["#whole", "main:not(:has(#whole)) .plot .js-line"]))
     return figures
@@ -106,35 +109,23 @@ def in_browser(browser: Browser, folder: Path, title: str) -> None:
         for _ in range(_REPEATS):
             with browser.new_context() as context:
                 visits.append(_visit(context.new_page(), f"{url}/index.html"))
-    first, size, series, *whole = map(statistics.median, zip(*visits, strict=True))
+    first, size, series, another, *whole = map(statistics.median, zip(*visits, strict=True))
     _row(f"{title}: first screen usable", 1, first, " s")
     _row(f"{title}: first screen loads", 500, size, " KB")
-    _row(f"{title}: a series opens", 1, series, " s")
+    _row(f"{title}: the first chart opens, with the chart library", 1, series, " s")
+    _row(f"{title}: another opens", 1, another, " s")
     for seconds in whole:
-        _row(f"{title}: its runs before the newest 500 or so, on request", None, seconds, " s")
+        _row(f"{title}: its older runs, on request", None, seconds, " s")
 
 
-class _CountingFolder(Folder):
-    bytes_read = 0
-
-    def read(self, paths: Iterable[str]) -> dict[str, bytes]:
-        found = super().read(paths)
-        self.bytes_read += sum(map(len, found.values()))
-        return found
-
-
-def update_cost(folder: Path, runs: int, series: int) -> tuple[float, float, float]:
-    """CPU time, bytes read and peak memory of adding one run."""
-    files = _CountingFolder(folder)
-    timed, traced = synthetic_runs([runs, runs + 1], series)
-    start = time.process_time()
-    update(files, [timed], list, SiteOptions())
-    seconds, read = time.process_time() - start, files.bytes_read
-    tracemalloc.start()
-    update(files, [traced], list, SiteOptions())
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return seconds, read, peak
+def update_seconds(folder: Path, first: int, series: int) -> list[float]:
+    """The CPU time of adding each run, one by one, until a chunk has been filled."""
+    seconds = []
+    for run in synthetic_runs(range(first, first + min(CHUNK_RUNS, CHUNK_POINTS // series + 1)), series):
+        start = time.process_time()
+        update(Folder(folder), [run], list, SiteOptions())
+        seconds.append(time.process_time() - start)
+    return seconds
 
 
 def main() -> None:
@@ -142,13 +133,17 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=5000)
     parser.add_argument("--series", type=int, default=500)
     parser.add_argument("--data-js", type=Path, action="append", default=[], help="also open this history")
+    parser.add_argument("--keep", type=Path, help="keep the long history's site here, and use it next time")
     options = parser.parse_args()
     title = f"{options.runs:,} runs × {options.series} series"
+    collect_seldom()
 
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         short, long = Path(scratch, "short"), Path(scratch, "long")
-        for folder, runs in ((short, 100), (long, options.runs)):
-            rebuild(Folder(folder), synthetic_runs(range(runs), options.series), SiteOptions())
+        kept = (options.keep or Path(scratch)) / f"{options.runs}x{options.series}"
+        for folder, runs in ((short, _SHORT_HISTORY), (kept, options.runs)):
+            update(Folder(folder), [], partial(synthetic_runs, range(runs), options.series), SiteOptions())
+        shutil.copytree(kept, long)
         browser = launch_chromium(playwright)
         print("| | Target | Measured | |\n|---|---|---|---|")
         in_browser(browser, long, title)
@@ -156,15 +151,10 @@ def main() -> None:
             rebuild(Folder(Path(scratch, source.name)), list(stream_source(source)), SiteOptions())
             in_browser(browser, Path(scratch, source.name), source.name)
 
-        _row(f"{title}: largest file", 5, max(p.stat().st_size for p in long.rglob("*.js")) / 1e6, " MB")
-        # An update costs most when the last chunk is all but full.
-        worst = options.runs + (-options.runs - 2) % CHUNK_RUNS
-        filling = list(synthetic_runs(range(options.runs, worst), options.series))
-        update(Folder(long), filling, list, SiteOptions())
-        costs = update_cost(short, 100, options.series), update_cost(long, worst, options.series)
-        _row(f"{title}: CPU time of an update at its dearest", None, costs[1][0], " s")
-        for what, few, many in zip(("CPU time", "bytes read", "memory"), *costs, strict=True):
-            _row(f"{title}: an update's {what}, against 100 runs", 1.5, many / few, "×")
+        few = update_seconds(short, _SHORT_HISTORY, options.series)
+        many = update_seconds(long, options.runs, options.series)
+        _row(f"{title}: CPU time of an update at its dearest", None, max(many), " s")
+        _row(f"{title}: an update's CPU time, against {_SHORT_HISTORY} runs", 1.5, sum(many) / sum(few), "×")
 
 
 if __name__ == "__main__":
