@@ -274,7 +274,8 @@ def test_forecasts_and_counters_never_pass_for_measurements_and_culprits_are_nam
 
     tab.go("#series?suite=explained&name=k")
     assert sorted(tab.texts(".annotation-text")) == ["1.50× slower", "H100 forecast: about 4.2× slower"]
-    tab.redrawn(lambda: tab.set("metric", "bank conflicts (H100)"))
+    assert tab.texts("#counters tbody tr") == ["bank conflicts (H100) 1,234,567"]
+    tab.follow("#counters a")
     assert "counted for H100, not measured" in tab.text(".title")
     assert (tab.text(".latest"), tab.traces("band")) == ("1,234,567", [])
 

@@ -16,6 +16,7 @@ from tests.support import browsers
 from tests.support.charted_runs import REPOSITORY, build, case, paired, run, runs_of, wrong
 
 K = "#series?suite=Benchmark&name=k"
+SLOWER_ON_A_GPU = Forecast(name="k", gpu="h100", verdict=Verdict.SLOWER, ratio=4)
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +59,12 @@ def report(tab, tmp_path):
         ([*runs_of([1] * 8), run(8, 1.0, driver="2")], "", "Too few commits since the machine"),
         ([run(0, case("k", workload="a"))], "", "unchecked"),
         ([run(0, case("k", 3, limit=2.0))], "", "3.00 s; the limit is 2.00 s"),
+        (
+            [run(0, forecasts=(SLOWER_ON_A_GPU,))],
+            "",
+            "1 case is forecast to be slower on a GPU No regression",
+        ),
+        ([paired(1, 2.0, 2, "slower", accepted=True)], "", "Not counted: accepted"),
         ([run(0, 1.0)], "#compare", "measured at one commit only"),
         ([run(0, 1.0)], "#series?suite=Benchmark&name=new", "No run of this series is stored"),
     ],
@@ -220,5 +227,5 @@ def test_a_real_history_of_1776_series_opens_from_under_500_kb(tab, kernelwatch,
         tab.open(url)
         assert tab.text("[role=status]") == "1,776 series"
         assert 100_000 < tab.page.evaluate(BYTES_LOADED) < 500_000
-        tab.follow("#series .name")
-        assert len(tab.traces("dots")[0]) == 2
+        tab.go("#compare")
+        assert tab.text("[role=status]").endswith("of 1,776 series")
