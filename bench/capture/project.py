@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from bench.git.command import Git
@@ -13,6 +14,8 @@ from bench.git.working_copy import WorkingCopy
 from bench.suite.literals import EXTRACTORS, Literal, on_their_lines, pick, raw_strings
 
 _LARGEST_FILE = 4 * 2**20
+_MOST_FILES_WITHOUT_GIT = 20_000
+"""The folder may be a home, or the root."""
 _HOLDS_OPENCL = re.compile(r'__kernel|__global|__local|__constant|get_global_id|kernel\s+void|R"\w*\(')
 _HOST_SUFFIXES = {
     "python-string": (".py",),
@@ -45,7 +48,7 @@ class Project:
             found = dict.fromkeys(self._listed("--others", "--exclude-standard"), False)
             found |= dict.fromkeys(self._listed("--cached", "--recurse-submodules"), True)
         else:
-            found = dict.fromkeys(_walk(self._root), False)
+            found = dict.fromkeys(islice(_walk(self._root), _MOST_FILES_WITHOUT_GIT), False)
         return {file: tracked for file, tracked in found.items() if not file.is_relative_to(self._without)}
 
     def excerpts(self, kernels: Sequence[str]) -> Iterator[Excerpt]:

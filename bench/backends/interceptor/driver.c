@@ -4,7 +4,7 @@
 #include "interceptor.h"
 
 #define EXPORT __attribute__((visibility("default")))
-enum { MAX_PLATFORMS = 64 };
+enum { MAX_PLATFORMS = 64, MAX_PATH = 4096 };
 
 static Driver drivers[MAX_PLATFORMS];
 static Handle platforms[MAX_PLATFORMS];
@@ -62,7 +62,8 @@ static void hook_driver(Handle platform) {
 }
 
 static void load_driver(const char *name, int logging) {
-    void *library = dlopen(name, RTLD_LAZY);
+    /* With no drivers the name is empty, which to dlopen means the program itself. */
+    void *library = *name ? dlopen(name, RTLD_LAZY) : NULL;
     void *(*find)(const char *) = library ? dlsym(library, "clGetExtensionFunctionAddress") : NULL;
     clGetPlatformIDs_type *list = find ? find("clIcdGetPlatformIDsKHR") : NULL;
     uint count = 0;
@@ -70,6 +71,27 @@ static void load_driver(const char *name, int logging) {
     if (list(count, platforms + platform_count, NULL)) return;
     for (; count; count--, platform_count++)
         if (logging && !driver_of(platforms[platform_count])) hook_driver(platforms[platform_count]);
+}
+
+/* pyopencl's loader also opens the drivers that pip put into its wheel, whatever the environment says.
+   So those get their hooks, but are not listed a second time. */
+static void hook_wheels_drivers(const char *home) {
+    char path[MAX_PATH], name[MAX_PATH];
+    uint listed = platform_count;
+    Glob files = {0};
+    snprintf(path, sizeof path, "%s/.libs/*.icd", home);
+    if (glob(path, 0, NULL, &files)) return;
+    for (size_t index = 0; index < files.count; index++) {
+        FILE *file = fopen(files.paths[index], "r");
+        if (file && fgets(name, sizeof name, file)) {
+            name[strcspn(name, "\r\n")] = 0;
+            snprintf(path, sizeof path, "%s/.libs/%s", home, name);
+            load_driver(dlopen(path, RTLD_LAZY) ? path : name, 1);
+        }
+        if (file) fclose(file);
+    }
+    globfree(&files);
+    platform_count = listed;
 }
 
 static void load_drivers(void) {
@@ -81,6 +103,7 @@ static void load_drivers(void) {
         char *names = strdup(getenv("KERNELWATCH_DRIVERS"));
         for (char *rest = names; rest;) load_driver(strsep(&rest, "\n"), logging);
         free(names);
+        if (logging && getenv("PYOPENCL_HOME")) hook_wheels_drivers(getenv("PYOPENCL_HOME"));
     }
     loaded = 1;
     pthread_mutex_unlock(&loading);

@@ -7,6 +7,8 @@ typedef unsigned long long u64;
 typedef struct FILE FILE;
 /* Larger than any platform's pthread_mutex_t, which starts as zeros. */
 typedef struct { u64 opaque[8]; } Mutex;
+/* How every platform's glob_t begins, with room for the rest. */
+typedef struct { size_t count; char **paths; u64 rest[16]; } Glob;
 
 #define NULL ((void *)0)
 enum { O_WRONLY = 1, O_APPEND = 02000, O_CLOEXEC = 02000000, SEEK_END = 2, LOCK_EX = 2, LOCK_UN = 8 };
@@ -20,6 +22,7 @@ void *memcpy(void *, const void *, size_t);
 void *memset(void *, int, size_t);
 size_t strlen(const char *);
 int strcmp(const char *, const char *);
+size_t strcspn(const char *, const char *);
 char *strdup(const char *);
 char *strsep(char **, const char *);
 u64 strtoull(const char *, char **, int);
@@ -33,6 +36,11 @@ int close(int);
 int flock(int, int);
 long lseek(int, long, int);
 long write(int, const void *, size_t);
+int glob(const char *, int, void *, Glob *);
+void globfree(Glob *);
+FILE *fopen(const char *, const char *);
+char *fgets(char *, int, FILE *);
+int snprintf(char *, size_t, const char *, ...);
 FILE *open_memstream(char **, size_t *);
 int fprintf(FILE *, const char *, ...);
 int fflush(FILE *);
