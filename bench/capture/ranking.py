@@ -1,6 +1,7 @@
 """Which of a program's launches matter: by device time, with repeated launches as one."""
 
 import math
+import operator
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -9,9 +10,10 @@ from bench.backends.interceptor.records import Launch, Snapshot, as_written
 
 _LEAST_SHARE_OF_ANOTHER_SIZE = 0.1
 """Of the kernel's time. A kernel that sweeps through many sizes, as in a wavefront, gets only one case."""
+_SEVERAL = 3
 
 
-@dataclass
+@dataclass(eq=False)
 class Size:
     """The launches of one build of a kernel that have the same geometry and sizes of buffers."""
 
@@ -19,9 +21,20 @@ class Size:
     ns: int = 0
     snapshots: list[Snapshot] = field(default_factory=list)
 
+    @property
+    def mean(self) -> float:
+        return max(self.ns / max(self.launches, 1), 1)
+
+    @property
+    def extent(self) -> tuple[int, int]:
+        """The work-items and the bytes of a launch, where one was recorded."""
+        for one in self.snapshots:
+            return math.prod(one.global_size), sum(passed.size for passed in one.arguments)
+        return 0, 0
+
     def unlikeness(self, snapshot: Snapshot) -> float:
         """How far a recorded launch's time is from the mean. The first may be a mere warm-up."""
-        return abs(math.log(max(snapshot.ns, 1) / max(self.ns / max(self.launches, 1), 1)))
+        return abs(math.log(max(snapshot.ns, 1) / self.mean))
 
 
 @dataclass(frozen=True)
@@ -71,11 +84,16 @@ def _by_kernel(records: Iterable[Launch | Snapshot]) -> dict[tuple[str, int], li
 def _groups(sizes: list[Size]) -> list[list[Size]]:
     """Each size that matters stands alone, and the first also stands for those that don't."""
     least = _LEAST_SHARE_OF_ANOTHER_SIZE * sum(size.ns for size in sizes)
-    first, *others = sorted(sizes, key=lambda size: (not size.snapshots, -size.ns))
-    groups = [[first]]
-    for size in others:
-        if size.snapshots and size.ns > least:
-            groups.append([size])
-        else:
-            groups[0].append(size)
-    return groups
+    recorded = [size for size in sizes if size.snapshots]
+    weights = {size: _weight(size, recorded) for size in recorded} or {sizes[0]: 0.0}
+    first, *others = sorted(weights, key=lambda size: (weights[size], size.extent), reverse=True)
+    alone = [size for size in others if weights[size] > least]
+    rest = [size for size in (*others, *(size for size in sizes if size not in weights)) if size not in alone]
+    return [[first, *rest], *([size] for size in alone)]
+
+
+def _weight(size: Size, recorded: list[Size]) -> float:
+    """Its time. A lone launch that outlasted several larger ones was interrupted, and counts as they do."""
+    others = (other for other in recorded if other is not size)
+    larger = [other.mean for other in others if all(map(operator.ge, other.extent, size.extent))]
+    return min(size.ns, max(larger)) if size.launches == 1 and len(larger) >= _SEVERAL else size.ns
