@@ -19,6 +19,7 @@ import click
 from bench.measure.job import Job, Pairing
 from bench.measure.session import compare_suite
 from bench.model import Commit, Run, Verdict
+from bench.processes import import_path
 from evaluation.tables import Row, print_table, share
 
 _SLOWER = ("10000", "11000")
@@ -119,9 +120,7 @@ def install_editable(head: Path) -> None:
     environment = head.parent / "environment"
     venv.create(environment, symlinks=True)
     packages = Path(sysconfig.get_path("purelib", "venv", {"base": environment}))
-    (packages / "mixer.pth").write_text(
-        f"{head / 'src'}\n{sysconfig.get_path('purelib')}\n", encoding="utf-8"
-    )
+    (packages / "mixer.pth").write_text("\n".join([str(head / "src"), *import_path()]), encoding="utf-8")
 
 
 def trials(project: Project, folder: Path, edit: tuple[str, str], count: int) -> list[Run]:
