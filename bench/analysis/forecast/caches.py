@@ -167,7 +167,7 @@ class _SecondLevel:
         shares = np.array([self._fresh_share(region) for region in range(len(touches.regions))])
         self._fresh_bytes = shares[touches.region] * self._burst
         held = touches.weight / sharing.groups * self._fresh_bytes
-        evicted = _evicted(since, held, touches.duration, profile.l2.holds / sharing.on_card)
+        evicted = _evicted(since, held, touches.duration, profile.l2.bytes / sharing.on_card)
         self.fetched = np.where(self._first, 1, evicted) * self._fresh_bytes
         """The bytes that each touch brings in."""
 

@@ -23,17 +23,17 @@ _WAITS = ("arithmetic", "global", "shared", "constant", "stack", "barriers", "at
 class Fit:
     """What no microbenchmark measures. `python -m evaluation.forecast_fit` chose these, for all cards."""
 
-    overlap: float = 2.31
+    overlap: float = 2.3
     """Units' times add up as a norm with this exponent: 1 would be no overlap, and infinity a perfect one."""
-    issue: float = 0.87
-    waits: float = 1.15
+    issue: float = 0.877
+    waits: float = 1.13
     l1: float = 1.0
-    l2: float = 0.986
-    dram: float = 0.929
+    l2: float = 1.02
+    dram: float = 0.922
     """Factors on these units' times."""
-    partial: float = 1.35
+    partial: float = 1.3
     """A factor on what it costs more to write only parts of a line."""
-    turnover: float = 359.0
+    turnover: float = 360.0
     """The cycles that a work-group keeps its place beyond its own instructions."""
 
 

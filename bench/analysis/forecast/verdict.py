@@ -15,8 +15,8 @@ TOLERANCE = 0.05
 
 REPEATABILITY = 0.02
 """A card's own ratios differ by this much between runs."""
-TOWARDS_SAME = 0.273
-AWAY_FROM_SAME = 0.519
+TOWARDS_SAME = 0.268
+AWAY_FROM_SAME = 0.745
 """The ends of the 90% interval, in logarithms, for sides that have nothing in common. They are the model's
 errors on a real card, by `python -m evaluation.forecast_fit`: it mostly understates a change."""
 
