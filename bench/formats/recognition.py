@@ -4,6 +4,7 @@ from bench.errors import InputError
 from bench.formats.harnesses import FORMATS, LAST_RESORT, RECOGNISED, TOOLS
 from bench.formats.kinds import CsvFormat, Format, JsonFormat, has
 from bench.formats.source import NOT_UTF8, Source
+from bench.formats.table import MAX_HEADER
 
 
 def own_documents(source: Source) -> list[object]:
@@ -15,10 +16,10 @@ def own_documents(source: Source) -> list[object]:
 
 def recognise(source: Source, tool: str | None) -> dict[str, Format]:
     """By tool. One log may hold the output of several harnesses."""
-    found: dict[str, Format] = {}
-    for name in sorted(RECOGNISED, key=lambda name: name == LAST_RESORT):
-        if not (found and name == LAST_RESORT) and (form := _first_of(RECOGNISED[name], source)):
-            found[name] = form
+    first_line = Source(source.text[:MAX_HEADER].partition("\n")[0].encode(), source.origin)
+    # A file that opens with a table's header is that table, and may be far too long to search for the rest.
+    tables = {name: form for name, form in _found_in(first_line).items() if isinstance(form, CsvFormat)}
+    found = tables if tables and LAST_RESORT not in tables else _found_in(source)
     if tool:
         found = _chosen(tool, found, source)
     if not found:
@@ -27,6 +28,14 @@ def recognise(source: Source, tool: str | None) -> dict[str, Format]:
         raise source.error(
             f"this could be {' or '.join(rivals)}; say which with --tool, or the action's `tool` input"
         )
+    return found
+
+
+def _found_in(source: Source) -> dict[str, Format]:
+    found: dict[str, Format] = {}
+    for name in sorted(RECOGNISED, key=lambda name: name == LAST_RESORT):
+        if not (found and name == LAST_RESORT) and (form := _first_of(RECOGNISED[name], source)):
+            found[name] = form
     return found
 
 

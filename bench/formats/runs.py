@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bench.document import parse_document
-from bench.errors import InputError, suggestion
+from bench.errors import InputError, UnavailableError, suggestion
 from bench.formats.files import SUFFIXES, find_files, read_limited
 from bench.formats.harnesses import FORMATS, TOOLS, asv
 from bench.formats.kinds import Format
@@ -75,11 +75,15 @@ def read_runs(
     paths = result_files(patterns, tool)
     root = Path(os.path.commonpath([path.absolute().parent for path in paths]))
     for path in paths:
-        source = Source(read_limited(path), str(path), always_name_package=go_force_package_suffix)
-        if own_documents(source):
-            own |= {run.id: run for run in _own_runs(source, suite, label)}
-        elif len(paths) == 1 or not asv.is_description(source):
-            _read(source, tool, path.absolute().relative_to(root), machines)
+        try:
+            source = Source(read_limited(path), str(path), always_name_package=go_force_package_suffix)
+            if own_documents(source):
+                own |= {run.id: run for run in _own_runs(source, suite, label)}
+            elif len(paths) == 1 or not asv.is_description(source):
+                _read(source, tool, path.absolute().relative_to(root), machines)
+        except MemoryError:
+            machines.clear()
+            raise UnavailableError(f"{path}: there is not enough memory to read this file") from None
         if len(commits := commits | source.commits) > 1:
             raise source.error("the files hold results of several commits; name those of one")
     try:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from bench.formats.source import Mentions, Source
 
 _LINE = re.compile(r".*\n|.+")
-_MAX_HEADER = 10_000
+MAX_HEADER = 10_000
 _MISSING = ("", "-", "na", "n/a", "#n/a", "null", "none")
 _PLAIN = re.compile(r"\d++(?:\.\d++)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
@@ -111,7 +111,7 @@ def _lines_with(column: str, text: str) -> Iterator[tuple[int, str]]:
         line := _LINE.match(text, text.rfind("\n", 0, match.start()) + 1)
     ):
         end = line.end()
-        if end - line.start() < _MAX_HEADER:
+        if end - line.start() < MAX_HEADER:
             yield line.start(), line[0]
 
 

@@ -55,7 +55,9 @@ class Layout:
             loosened=bool(context.loosened),
         )
         self._failures = explanations.failures(grid.cases)
-        self._devices = grid.devices_of(grid.changes)
+        self._devices = [
+            device for device in grid.devices_of(grid.changes) if _has_figures(device, grid.changes)
+        ]
         self._results = self._listed_results()
         self._columns = {device: _columns(entries) for device, entries in _by_device(self._results).items()}
         self._values = self._unchanging_values()
@@ -188,6 +190,11 @@ def _by_device(pairs: Sequence[tuple[Device, Any]]) -> dict[Device, list[Any]]:
     for device, item in pairs:
         grouped.setdefault(device, []).append(item)
     return grouped
+
+
+def _has_figures(device: Device, cases: Sequence[Case]) -> bool:
+    """A runner that only compiled the kernels gets no column."""
+    return any(entry.status is not Status.SKIPPED for case in cases for entry in case.cells.get(device, ()))
 
 
 def _worth_showing(cell: Sequence[Entry]) -> list[Entry]:

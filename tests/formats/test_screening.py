@@ -3,7 +3,7 @@ import tracemalloc
 
 import pytest
 
-from bench.errors import InputError
+from bench.errors import InputError, UnavailableError
 from bench.formats import read_runs, runs
 from tests.support.result_files import values
 
@@ -99,3 +99,12 @@ def test_a_tables_rows_are_not_held_in_memory(write):
     finally:
         tracemalloc.stop()
     assert peak < 10 * path.stat().st_size
+
+
+def test_running_out_of_memory_is_the_machines_fault(read, monkeypatch):
+    def exhausted(_):
+        raise MemoryError
+
+    monkeypatch.setattr(runs, "read_limited", exhausted)
+    with pytest.raises(UnavailableError, match="results: there is not enough memory"):
+        read("name,value,unit\n")

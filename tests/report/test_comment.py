@@ -202,7 +202,7 @@ def test_a_case_that_could_not_be_timed_shows_what_the_compiler_changed():
     skipped = case("a", status=Status.SKIPPED, message="there is no CUDA device")
     page = Page(comment(on_pocl(skipped, forecasts=(forecast("a", "same", 1.0, resources=used),))))
 
-    assert page.rows[1] == ["a", "not timed", "same"]
+    assert page.rows[1] == ["a", "same"]
     unfolded = page.text(outside=["folded"])
     assert "spills 0 B → 128 B, shared memory 0 B → 4,224 B" in unfolded
     assert "there is no CUDA device" in unfolded
