@@ -21,6 +21,8 @@ from bench.suite.sources import Code
 _FLOOR_LAUNCHES = 50
 _LEAST_FLUSH_BYTES = 256 * 2**20
 """Drivers may report far less than the last-level cache."""
+_AFTER_A_BAD_ACCESS = (cl.status_code.INVALID_COMMAND_QUEUE, cl.status_code.OUT_OF_RESOURCES)
+"""All that NVIDIA's driver says of one."""
 
 
 class DeviceFacts:
@@ -84,7 +86,13 @@ class OpenCLDevice(Device):
         return self._queue.timed(event)
 
     def finish(self) -> None:
-        self._queue.handle.finish()
+        try:
+            self._queue.handle.finish()
+        except cl.Error as error:
+            if error.code not in _AFTER_A_BAD_ACCESS:
+                raise
+            advice = "probably at an illegal address; `kernelwatch check` can find the line"
+            raise Fault(f"a kernel stopped the device, {advice} ({error})") from None
 
     def launch_floor(self) -> float:
         out, times = self.allocate(4), []

@@ -23,7 +23,8 @@ _LOOP = re.compile(r"\b(?:for|while)\b.*")
 _STAYS_IN_ITS_ARRAY = re.compile(r"get_global_size|gridDim|>>=|<<=|[*/]=\s*2\b")
 """A loop that strides over the grid, or climbs a tree."""
 _GROUP_ID = r"(?:blockIdx\.x|get_group_id\(0\))"
-_VECTOR_ACCESS = re.compile(r"\bv(?:load|store)a?(?:_half)?(\d+)")
+_SEVERAL_EACH = re.compile(r"\bv(?:load|store)a?(?:_half)?(\d+)|\[\s*(\d\d?)\s*\*|\[\s*\w+\s*\*\s*(\d\d?)\b")
+"""As in `vload4` and `x[3 * i]`."""
 # Whole words of a name, so that `x_inc` and `rowOffset` match and `height` does not match `t`.
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _USUALLY = {
@@ -69,7 +70,7 @@ def guess(signature: Signature) -> Guess:
     # With a loop or two sizes, a work-item may well walk along a row of a matrix.
     walks = sizes[1:] or not all(map(_STAYS_IN_ITS_ARRAY.search, _LOOP.findall(body)))
     rank = max(dimensions, 2 if walks or has_images else 1)
-    lanes = max(map(int, _VECTOR_ACCESS.findall(body)), default=1)
+    lanes = max((int("".join(digits)) for digits in _SEVERAL_EACH.findall(body)), default=1)
     shape = [side] * rank + [lanes] * (lanes > 1)
 
     group = _group(signature, dimensions)
@@ -118,7 +119,8 @@ def _argument(slot: Slot, side: str, shape: list[str | int], body: str) -> Any:
             shape = [max(_CONSTANT_BYTES // slot.size, 1)] if slot.in_constant_memory else shape
             shape = [side] if opaque and not slot.in_constant_memory else shape
             shape = [slot.length] if slot.length else shape
-            return {"type": slot.type, "shape": shape, "init": "zeros" if opaque else "uniform"}
+            is_counter = re.search(rf"\batom\w+\s*\(\s*&?{slot.name}\b", body)
+            return {"type": slot.type, "shape": shape, "init": "zeros" if opaque or is_counter else "uniform"}
         case Kind.IMAGE:
             access = re.search(rf"_image(i|ui)\s*\(\s*{slot.name}\b", body)
             pixel = {"i": "int", "ui": "uint"}[access[1]] if access else "float"

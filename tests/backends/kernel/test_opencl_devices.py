@@ -10,6 +10,7 @@ from bench.backends.kernel.backend import device_target
 from bench.backends.opencl import drivers
 from bench.backends.opencl.device import OpenCLDevice
 from bench.backends.opencl.queue import measure_tick
+from bench.measure.protocol import Fault
 from bench.measure.selection import select
 
 
@@ -34,6 +35,15 @@ def test_buffers_are_copied_and_compared_on_the_device(device):
     content[-1] += 1
     ours.write(content)
     assert not theirs.equals(ours)
+
+
+def test_nvidias_bare_code_for_an_illegal_address_is_explained(device, monkeypatch):
+    def finish():
+        raise cl.LogicError(cl._cl._ErrorRecord("clFinish", cl.status_code.INVALID_COMMAND_QUEUE, ""))
+
+    monkeypatch.setattr(device._queue, "handle", SimpleNamespace(finish=finish))
+    with pytest.raises(Fault, match=r"illegal address.*INVALID_COMMAND_QUEUE"):
+        device.finish()
 
 
 def test_an_amd_card_is_known_by_its_product_and_by_its_architecture(monkeypatch, tmp_path):

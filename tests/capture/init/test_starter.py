@@ -174,3 +174,13 @@ def test_cuda_kernels_get_the_launches_that_their_source_suggests(tmp_path, kern
 def test_a_local_array_tells_the_work_group(declaration, group):
     text = f"#define SIDE (16u / 2)\n#define LOOP LOOP + LOOP\nkernel void k() {{ {declaration} }}"
     assert Hints(Code(text, (), (), None)).group("k") == group
+
+
+def test_buffers_have_room_for_several_values_each_and_counters_start_at_zero():
+    slots = [Slot(name, Kind.BUFFER, "int", 4, True, None, False, True) for name in ("rgb", "count")]
+    args = guess(Signature("k", slots, None, "if (rgb[3 * i + 2]) atomic_inc(count);")).args
+    assert (args["rgb"]["shape"], args["rgb"]["init"], args["count"]["init"]) == (
+        ["n", 3],
+        "uniform",
+        "zeros",
+    )
