@@ -4,15 +4,17 @@
     python -m evaluation.sanitiser oclgrind
     python -m evaluation.sanitiser correct [--variants] [SUITE...]
 
-`planted` checks each faulty kernel at its full size. Oclgrind runs OpenCL only, and every work-group, so it
-gets the small sizes, and buffers without guards. `correct` takes the built-in, example and corpus kernels,
-or else the suites named. A case's time is its process's own and its compilers', so other load matters little.
+`planted` checks each faulty kernel at its full size. Oclgrind runs OpenCL only. It gets the small sizes,
+unoptimised code and buffers without guards; first two work-groups, and after a miss all, for up to 30 s.
+`correct` takes the built-in, example and corpus kernels, or else the suites named. A case's time is the CPU
+time of its process and its compilers.
 """
 
 import argparse
 import multiprocessing
 import os
 import re
+import resource
 import statistics
 import tempfile
 from collections import Counter
@@ -46,6 +48,7 @@ Found = set[tuple[str, int]]
 _ROOT = Path(__file__).parents[1]
 _OUR_SUITES = ("bench/suites/*.yml", "examples/kernelwatch.yml", "examples/suites/*.yml")
 _OCLGRIND = "/usr/lib/oclgrind/liboclgrind-rt-icd.so"
+_OCLGRIND_SECONDS = 30
 _OCLGRIND_KINDS = {
     "data race": FindingKind.RACE,
     "Invalid": FindingKind.OUT_OF_BOUNDS,
@@ -88,11 +91,13 @@ def sanitise(case: Case, side: Side, scratch: Path) -> tuple[Found, list[str], f
     return found, gaps, sum(os.times()[:4]) - start
 
 
-def run_under_oclgrind(case: Case, side: Side, scratch: Path) -> None:
+def run_under_oclgrind(case: Case, side: Side, scratch: Path, quick: bool) -> None:
+    resource.setrlimit(resource.RLIMIT_CPU, (_OCLGRIND_SECONDS, _OCLGRIND_SECONDS))
     (scratch / "oclgrind.icd").write_text(_OCLGRIND)
     os.environ.update(
         OCL_ICD_VENDORS=str(scratch),
         OCLGRIND_LOG=str(scratch / "log"),
+        OCLGRIND_QUICK=str(int(quick)),
         OCLGRIND_DATA_RACES="1",
         OCLGRIND_UNINITIALIZED="1",
         OCLGRIND_NUM_THREADS="1",
@@ -106,10 +111,10 @@ def run_under_oclgrind(case: Case, side: Side, scratch: Path) -> None:
     Trial(Plan(case, side, device, scratch)).run_once()
 
 
-def oclgrind_findings(variant: Variant) -> Found:
+def oclgrind_findings(variant: Variant, *, quick: bool) -> Found:
     with tempfile.TemporaryDirectory() as folder:
         with suppress(BrokenProcessPool):
-            _in_own_process(run_under_oclgrind, *variant.load(Path(folder), small=True), Path(folder))
+            _in_own_process(run_under_oclgrind, *variant.load(Path(folder), small=True), Path(folder), quick)
         log = Path(folder, "log").read_text(errors="replace")
     return {
         (str(kind), int(line))
@@ -138,7 +143,9 @@ def planted(every: int) -> Iterator[Row]:
 def oclgrind(every: int) -> Iterator[Row]:
     outcomes = []
     for variant, fault in [one for one in planted_faults() if one[0].kernel.language == "OpenCL"][::every]:
-        found = oclgrind_findings(variant)
+        found = oclgrind_findings(variant, quick=True)
+        if not fault.is_among(found):
+            found |= oclgrind_findings(variant, quick=False)
         outcomes.append((fault.is_among(found), any(kind == fault.kind for kind, _ in found)))
         print(variant.name, "found" if outcomes[-1][0] else "MISSED", *found)
     for measure, hits in zip(("the right line", "any line"), zip(*outcomes, strict=True), strict=True):

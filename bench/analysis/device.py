@@ -286,6 +286,11 @@ def device_facts(profile: Profile) -> SimpleNamespace:
         global_mem_size=2**35,
         max_mem_alloc_size=2**33,
         global_mem_cache_size=profile.l2.bytes,
+        last_level_cache_size=profile.l2.bytes,
+        compute_capability=int(profile.architecture[3:]) if profile.architecture[3:].isdecimal() else 0,
+        address_bits=64,
+        image2d_max_width=2**15,
+        image2d_max_height=2**15,
         global_mem_cacheline_size=profile.line_bytes,
         **{
             f"{kind}_vector_width_{element}": 1
