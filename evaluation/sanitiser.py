@@ -170,8 +170,9 @@ def _correct_cases(suites: list[Path], scratch: Path, variants: bool) -> Iterato
     for path in suites or [path for pattern in _OUR_SUITES for path in sorted(_ROOT.glob(pattern))]:
         tree = Tree(path.resolve().parent)
         side = Side(load_suite(path, path.name).suite, tree, tree)
-        cases = expand(side.suite, names)
-        yield from ((case, side) for case in cases if side.benchmark(case).source and not case.skipped)
+        cases = [one for one in expand(side.suite, names) if side.benchmark(one).source and not one.skipped]
+        firsts = {case.benchmark: case for case in reversed(cases)}.values()
+        yield from ((case, side) for case in (cases if variants else firsts))
     for kernel in () if suites else kernels():
         for variant in kernel.variants.values() if variants else [kernel.variants[ORIGINAL]]:
             yield variant.load(scratch)
@@ -193,7 +194,9 @@ def main() -> None:
     parser.add_argument("part", choices=["planted", "oclgrind", "correct"])
     parser.add_argument("suites", nargs="*", type=Path)
     parser.add_argument("--every", type=int, default=1, metavar="N", help="only every N-th case")
-    parser.add_argument("--variants", action="store_true", help="also the corpus's edited kernels")
+    parser.add_argument(
+        "--variants", action="store_true", help="every case of a matrix, and the corpus's edits"
+    )
     options = parser.parse_args()
     if options.part == "correct":
         print_table(list(correct(options.suites, options.every, variants=options.variants)))

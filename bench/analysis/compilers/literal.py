@@ -11,8 +11,11 @@ from itertools import count
 
 from bench.analysis.ptx.syntax import CannotEmulate
 
-_OPTIONS = "-x ir -S -O1 -fno-unroll-loops -mllvm -enable-tail-merge=false -mllvm -disable-branch-fold"
-"""Merged instructions would lose their lines."""
+_OPTIONS = """
+    -x ir -S -O1 -fno-unroll-loops -mllvm -enable-tail-merge=false -mllvm -disable-branch-fold
+    -mllvm -simplifycfg-hoist-common=false -mllvm -simplifycfg-sink-common=false
+"""
+"""What two branches have in common stays in each. Merged, accesses lose their lines and barriers agree."""
 _UNSET = "kernelwatch_unset_"
 _LOG_CHARACTERS = 500
 # The labels are for debuggers, and some land in the middle of a call.

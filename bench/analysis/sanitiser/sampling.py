@@ -15,6 +15,7 @@ from bench.analysis.sanitiser.defects import Defects
 
 _FIRST_LANES = 2**11
 _MOST_LANES = 2**17
+_MOST_PRIVATE_BYTES = 2**24
 _STRETCH_INSTRUCTIONS = 400
 _SHARE_FOR_MORE_GROUPS = 0.5
 _OVERTIME = 4
@@ -38,7 +39,9 @@ class LaunchCheck:
         lanes = len(edges) * launch.width
         # An instruction costs as much for itself as for its first few thousand lanes.
         each = self.spent / max(lanes, _FIRST_LANES) / 2
-        room = int(min(_SHARE_FOR_MORE_GROUPS * steps / each, _MOST_LANES)) // launch.width
+        private = sum(one.size for one in launch.kernel.variables.values() if one.space == "local")
+        most = min(_MOST_LANES, _MOST_PRIVATE_BYTES // max(private, 1))
+        room = int(min(_SHARE_FOR_MORE_GROUPS * steps / each, most)) // launch.width
         if widen and len(edges) < min(room, launch.group_count):
             groups = _first(itertools.chain(_edges(launch), _others(launch, room)), room)
             with suppress(OverBudget):

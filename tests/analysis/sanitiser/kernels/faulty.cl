@@ -106,6 +106,15 @@ KERNEL(barrier_for_some) {
     if (L < 32) SYNC;  // divergent-barrier
     y[G] = 1;
 }
+KERNEL(a_barrier_on_each_side) {
+    if (L < 32) {
+        y[G] = 1;
+        SYNC;  // divergent-barrier
+    } else {
+        y[G] = 2;
+        SYNC;  // divergent-barrier
+    }
+}
 KERNEL(one_group_returns_early) {
     if (G >= 4090) return;
     SYNC;  // divergent-barrier
