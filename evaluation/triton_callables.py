@@ -68,7 +68,7 @@ def _verdict_rows(folder: Path, pairs: int, peers: list[float], deadline: float)
         "changed": ("changed", _BY_ARITHMETIC),
     }
     head, base = _tree(folder / "head", 1.01, benchmarks), _tree(folder / "base", 1.0, benchmarks)
-    job, pairing = Job(str(head / "kernelwatch.yml")), Pairing(head, base, Commit(sha="0" * 40))
+    job, pairing = Job(str(head / "kernelwatch.yml"), budget=2), Pairing(head, base, Commit(sha="0" * 40))
     found = []
     all_pairs = chain.from_iterable(_comparisons(job, pairing, _ORDER) for _ in range(pairs))
     for comparison, seconds in all_pairs:

@@ -51,7 +51,7 @@ class MakeDraft:
         device, snapshot = cast("KernelBackend", context.backend).device, self.snapshot
         context.stage("building", grace=BUILD_GRACE)
         grid = Grid(snapshot.global_size, snapshot.local_size or None, offset=snapshot.offset or None)
-        benchmark = self.build | {"kernel": as_written(snapshot.kernel)} | _geometry(snapshot)
+        benchmark: dict[str, Any] = self.build | {"kernel": as_written(snapshot.kernel)} | _geometry(snapshot)
         side = self._side(benchmark, {})
         kernels = Kernels(device, read_code(side.suite.benchmarks[_NAME], Scope({}), side, ()), side.suite)
         kernel = kernels.find(benchmark["kernel"], ())

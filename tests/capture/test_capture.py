@@ -5,14 +5,20 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 import yaml
 
+from bench.backends.kernel.inputs import load_array
 from bench.capture.capturing import capture_suite
+from bench.capture.store import Store
 from bench.errors import InputError
 from bench.measure.job import Job
 from bench.measure.session import run_suite
 from bench.model import Status
+from bench.suite.cases import Side, Tree
+from bench.suite.expressions import Scope
+from bench.suite.schema import Origin, Suite
 from tests.support.opencl_project import KERNELS, PROGRAMS, c_project
 from tests.support.repositories import commit, texts, write
 
@@ -176,3 +182,10 @@ def test_a_suite_is_replaced_only_by_force(capture, tmp_path):
     capture(script, force=True)
     assert texts(tmp_path / "perf").keys() == {"kernelwatch.yml", "captured/notes.txt"}
     assert benchmarks(tmp_path / "perf")["twice"]["expect"] == {"x": [0, 2, 4, 6]}
+
+
+def test_stored_structs_come_back_with_the_same_padding_each_time(tmp_path):
+    bodies = np.zeros(32, np.dtype([("tag", "i1"), ("mass", "f4")], align=True))
+    origin, tree = Origin(file=Store(tmp_path, 10**6).array(bodies)), Tree(tmp_path)
+    np.full(bodies.nbytes, 0xFF, np.uint8)  # NumPy hands this memory out again.
+    assert not load_array(origin, Side(Suite(), tree, tree), Scope({}), ()).view(np.uint8).any()

@@ -77,7 +77,13 @@ def load_array(origin: Origin, side: Side, scope: Scope, at: Where) -> Any:
 
 def _read_array(file: Path | zipfile.Path) -> NDArray[Any]:
     with file.open("rb") as stream:
-        return np.lib.format.read_array(stream)
+        array = np.lib.format.read_array(stream)
+    if not array.dtype.names:
+        return array
+    # NumPy may leave a struct's padding as it found the memory, and the sides' data would then differ.
+    padded = np.zeros(array.shape, array.dtype)
+    padded[...] = array
+    return padded
 
 
 def _read_archive(file: Path) -> NDArray[Any]:

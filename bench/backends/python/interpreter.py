@@ -41,7 +41,7 @@ class Interpreter:
             shell = replace(shell, extra={"KERNELWATCH_COPY_REPORT": str(self._copy_report)})
         variables = _DEFAULTS | shell.variables(side.code.folder)
         # Imports are not timed here, so the bytecode that is installed with a framework may serve.
-        variables |= {"PYTHONPYCACHEPREFIX": "", "PYTHONDONTWRITEBYTECODE": "1"}
+        variables |= {"PYTHONPYCACHEPREFIX": "", "PYTHONDONTWRITEBYTECODE": ""}
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
             [_find(program, context, role, variables), "-c", _START, _runner_folder(context.scratch)],

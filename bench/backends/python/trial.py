@@ -17,6 +17,8 @@ from bench.measure.protocol import Fault, Role
 from bench.model import TIME, Better, Result, Work
 
 _TURN_SECONDS = 0.002
+_ONE_THREADS_TURN_SECONDS = 0.0005
+"""A shared processor's speed changes within milliseconds, and one thread needs no time to get going."""
 _LONGEST_WARMED_CALL = {"cpu": 0.001, "gpu": 0.02}
 """A longer call does not notice that the other side had the caches, or the GPU."""
 _HOST_SECONDS, _HOST_SHARE = 500e-6, 0.1
@@ -71,6 +73,7 @@ class PythonTrial(Trial):
         self._calls: dict[Role, int] = {}
         self._turns: dict[Role, list[dict[str, float]]] = defaultdict(list)
         self._pauses = False
+        self._warms = False
 
     def check(self, role: Role, *, after_timing: bool) -> None:
         side = self._sides[role]
@@ -90,11 +93,10 @@ class PythonTrial(Trial):
             self._plan_turns()
 
     def sample(self, role: Role) -> dict[Key, float]:
-        interpreter, pace = self._sides[role].interpreter, self._paces[role]
-        warm = pace.wall < _LONGEST_WARMED_CALL["gpu" if pace.device else "cpu"]
+        interpreter = self._sides[role].interpreter
         if self._pauses:
             interpreter.resume()
-        turn = interpreter.ask("turn", calls=self._calls[role], warm=warm)
+        turn = interpreter.ask("turn", calls=self._calls[role], warm=self._warms)
         if self._pauses:
             interpreter.pause()
         if not all(pace.device for pace in self._paces.values()):
@@ -171,8 +173,12 @@ class PythonTrial(Trial):
             self._compare_with_base()
         # Equal counts keep a turn's fixed cost out of the ratio, but a far slower side must not need seconds.
         fastest = min(pace.wall for pace in paces)
+        is_one_thread = all(pace.one_thread and not pace.device for pace in paces)
+        seconds = _ONE_THREADS_TURN_SECONDS if is_one_thread else _TURN_SECONDS
         for role, pace in self._paces.items():
-            self._calls[role] = math.ceil(_TURN_SECONDS / (fastest if pace.wall < 2 * fastest else pace.wall))
+            self._calls[role] = math.ceil(seconds / (fastest if pace.wall < 2 * fastest else pace.wall))
+        # For both sides or neither, or two that lie on either side of the limit would not be timed alike.
+        self._warms = any(pace.wall < _LONGEST_WARMED_CALL["gpu" if pace.device else "cpu"] for pace in paces)
         if len(paces) == 2 and not any(pace.device for pace in paces):
             self._share_processor()
 

@@ -146,11 +146,17 @@ def test_a_hang_is_a_timeout(compare):
 
 
 def test_the_example_runs_or_says_why_not(tmp_path):
-    shutil.copytree(Path(__file__).parents[3] / "examples/python", tmp_path, dirs_exist_ok=True)
+    shutil.copytree(
+        Path(__file__).parents[3] / "examples/python",
+        tmp_path,
+        dirs_exist_ok=True,
+        ignore=shutil.ignore_patterns("__pycache__"),
+    )
     (run,) = run_suite(Job(str(tmp_path / "kernelwatch.yml"), most_rounds=1, budget=0.01))
     assert not run.failed, run.results
     assert all(result.checked for result in run.results if result.status is Status.OK)
     assert run.results[0].status is Status.OK
+    assert not list(tmp_path.rglob("__pycache__"))
 
 
 def test_work_that_overlaps_on_two_streams_counts_once():

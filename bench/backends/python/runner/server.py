@@ -7,6 +7,7 @@ import json
 import os
 import sys
 import traceback
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ _SKIPS = ("SkipTest", "Skipped")
 
 def serve() -> None:
     faulthandler.enable()
+    _write_only_libraries_bytecode()
     requests, answers = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
     # What the user's code prints or reads must not mix with the conversation.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -32,6 +34,18 @@ def serve() -> None:
         sys.stdout.flush()
         print(json.dumps(answer), file=answers, flush=True)
     os._exit(0)
+
+
+def _write_only_libraries_bytecode() -> None:
+    """The checkout must stay as it is. But uv installs no bytecode, and each round would compile PyTorch."""
+    write = SourceFileLoader.set_data
+
+    def set_data(self: SourceFileLoader, path: str, data: Any, **options: Any) -> None:
+        if "site-packages" in Path(path).parts:
+            write(self, path, data, **options)
+
+    SourceFileLoader.set_data = set_data  # type: ignore[method-assign]
+    os.environ["PYTHONDONTWRITEBYTECODE"] = "1"  # For its children.
 
 
 def _failure(error: BaseException) -> dict[str, Any]:

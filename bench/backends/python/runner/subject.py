@@ -98,7 +98,7 @@ class Subject:
         while (turn := self.turn(calls, warm=False))["wall"] * calls < seconds:
             calls *= 2
         if turn["wall"] * calls < _LONGEST_REPEATED_TURN:  # One interruption must not decide the plan.
-            turn = min(turn, self.turn(calls, warm=True), key=lambda one: one["wall"])
+            turn = min(turn, *(self.turn(calls, warm=True) for _ in range(2)), key=lambda one: one["wall"])
         busy, own = _processor_time() - busy, time.thread_time() - own
         return {
             **turn,
