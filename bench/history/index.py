@@ -43,7 +43,8 @@ class _Row(Record, frozen=True):
 
 class _Block(Record, frozen=True):
     format: Literal[1]
-    traits: list[tuple[Traits, ...]]
+    traits: list[msgspec.Raw]
+    """Each a list of `Traits`. Most blocks repeat the one before, and need not decode it again."""
     rows: list[_Row]
 
 
@@ -57,6 +58,7 @@ class Index:
         """The ids in each block that was read; None for one that can't be used."""
         self._summaries: dict[str, Summary] = {}
         self._traits: dict[tuple[Traits, ...], tuple[Traits, ...]] = {}
+        self._decoded: dict[bytes, tuple[Traits, ...]] = {}
 
     def summaries(self, entries: Sequence[Entry]) -> dict[str, Summary]:
         """By id, in two round trips at most. A damaged run is left out."""
@@ -122,11 +124,16 @@ class Index:
 
     def _decode(self, content: bytes) -> Iterator[Summary]:
         block = msgspec.json.decode(content, type=_Block)
-        traits = [self._shared(one) for one in block.traits]
+        traits = [self._decode_traits(bytes(text)) for text in block.traits]
         for row in block.rows:
             count = len(traits[row.traits])
             values, means = (np.frombuffer(column, _FLOAT, count) for column in (row.values, row.means))
             yield Summary(row.run, traits[row.traits], values, means)
+
+    def _decode_traits(self, text: bytes) -> tuple[Traits, ...]:
+        if text not in self._decoded:
+            self._decoded[text] = self._shared(msgspec.json.decode(text, type=tuple[Traits, ...]))
+        return self._decoded[text]
 
     def _write_block(self, entries: Sequence[Entry]) -> None:
         summaries = self.summaries(entries)
@@ -135,7 +142,7 @@ class Index:
             _Row(run, numbers.setdefault(traits, len(numbers)), *(a.astype(_FLOAT).tobytes() for a in arrays))
             for run, traits, *arrays in summaries.values()
         ]
-        content = dump(_Block(1, list(numbers), rows))
+        content = dump(_Block(1, [msgspec.Raw(dump(traits)) for traits in numbers], rows))
         path = f"{_folder(entries[0])}/{entries[0].time}-{entries[-1].time}-{digest(content)[:10]}.json.gz"
         write_packed(self._files, path, content)
         self._blocks[path] = set(summaries)
