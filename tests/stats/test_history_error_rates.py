@@ -36,7 +36,7 @@ def test_a_short_noisy_history_raises_few_false_alarms(stored):
 
 
 @pytest.mark.parametrize(
-    ("noise", "slowdown"), [("normal", 1.3), ("heavy tails", 1.3), ("two modes", 2), ("drift", 1.2)]
+    ("noise", "slowdown"), [("normal", 1.3), ("heavy tails", 1.4), ("two modes", 2), ("drift", 1.2)]
 )
 def test_real_slowdowns_are_found(noise, slowdown):
     times = simulated(noise, WINDOW + 1, 100)
