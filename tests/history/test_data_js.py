@@ -99,6 +99,13 @@ def test_one_saved_on_windows_or_with_half_an_emoji_is_taken_in(server, publish,
     assert len(stored()) == len(exported(server)["entries"]["Benchmark"]) == 4
 
 
+def test_a_name_with_stray_spaces_goes_on_without_them(server, stored):
+    server.commit(
+        {PATH: data_js([old_entry(0) | {"benches": [{"name": " load ", "value": 1, "unit": "s"}]}])}
+    )
+    assert [result.name for run in stored() for result in run.results] == ["load"]
+
+
 def test_one_with_colour_codes_pasted_in_is_exported_too(server, publish):
     server.commit({PATH: ORIGINAL.replace(b"Change 1", b"\x1b[1mChange 1\x1b[0m")})
     publish(run_at(3))

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from bench.formats.datajs.read import MARK, read_entries
 from bench.formats.datajs.render import Charts, entry_of, suite_of
-from bench.formats.kinds import Shape
+from bench.formats.datajs.series import Verbatim
 from bench.formats.source import Source, invalid
 from bench.formats.units import parse_unit
 from bench.limits import check_size
@@ -20,7 +20,7 @@ PREFIX = "window.BENCHMARK_DATA = "
 _PREFIX = re.compile(r"\s*+(window\.BENCHMARK_DATA\s*+=\s*+)?")
 
 
-class _File(Shape):
+class _File(Verbatim):
     entries: dict[str, list[Any]]
 
 
@@ -133,7 +133,7 @@ def read_data_js(content: bytes, origin: str) -> list[Run]:
 def _series(point: Mapping[str, Any]) -> tuple[str, str]:
     unit = str(point.get("unit", ""))
     # For Go, the old tool stored the whole rest of a line as the unit of its first figure.
-    return point["name"], parse_unit(unit.partition("\t")[0]).base
+    return str(point["name"]).strip(), parse_unit(unit.partition("\t")[0]).base
 
 
 def _serialise(value: object) -> bytes:

@@ -12,8 +12,7 @@ from typing import Any
 from pydantic import Field, ValidationError
 
 from bench.errors import InputError
-from bench.formats.datajs.series import Point, to_rows
-from bench.formats.kinds import Shape
+from bench.formats.datajs.series import Point, Verbatim, to_rows
 from bench.formats.results import to_results
 from bench.formats.source import invalid
 from bench.model import Commit, Run
@@ -27,19 +26,19 @@ _YEAR_1973 = 10**11
 _YEAR_9000 = 221_845_392_000_000
 
 
-class _Person(Shape):
+class _Person(Verbatim):
     name: str | None = None
     username: str | None = None
 
 
-class _Commit(Shape):
+class _Commit(Verbatim):
     id: str
     message: str | None = None
     timestamp: str | None = None
     author: _Person | None = None
 
 
-class _Entry(Shape):
+class _Entry(Verbatim):
     commit: _Commit
     date: float = Field(ge=0, le=_YEAR_9000)
     tool: str = ""

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from pydantic import ConfigDict
+
 from bench.formats.harnesses import go, julia
 from bench.formats.kinds import Number, Shape
 from bench.formats.rows import REPORTED, Row, numbered, parse_range
@@ -31,7 +33,13 @@ _DIRECTIONS = {"customBiggerIsBetter": Better.HIGHER, "customSmallerIsBetter": B
 _AGGREGATES = ("mean", "median", "stddev", "cv", "min", "max", "BigO", "RMS")
 
 
-class Point(Shape):
+class Verbatim(Shape):
+    """An entry's id follows from its text as it stands, and trimming would refuse half a character."""
+
+    model_config = ConfigDict(str_strip_whitespace=False)
+
+
+class Point(Verbatim):
     name: str
     value: Number = math.nan
     unit: str = ""
@@ -41,6 +49,7 @@ class Point(Shape):
 
 def to_rows(tool: str, points: list[Point]) -> list[Row]:
     """A row for every point. One that only restates another keeps its stored name and is never judged."""
+    points = [_trimmed(point) for point in points]
     if tool == "go":
         return _go(points)
     if tool == "googlecpp":
@@ -54,6 +63,13 @@ def to_rows(tool: str, points: list[Point]) -> list[Row]:
         *numbered(row for row in rows if parse_unit(row.unit).better is not Better.HIGHER),
         *numbered(rates),
     ]
+
+
+def _trimmed(point: Point) -> Point:
+    """Our readers drop the spaces around a name, and its series must go on."""
+    return (
+        point if point.name == point.name.strip() else point.model_copy(update={"name": point.name.strip()})
+    )
 
 
 def _row(tool: str, point: Point) -> Row:
