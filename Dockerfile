@@ -12,7 +12,8 @@ RUN printf 'path-exclude=%s\n' \
         '/usr/lib/*/libstdc++*.a' \
         > /etc/dpkg/dpkg.cfg.d/kernelwatch \
     && apt-get update \
-    && apt-get install -y --no-install-recommends ca-certificates git pocl-opencl-icd python3 python3-venv \
+    && apt-get install -y --no-install-recommends \
+        ca-certificates git ocl-icd-libopencl1 pocl-opencl-icd python3 python3-venv \
     && rm -rf /var/lib/apt/lists/* /var/cache/apt/* /var/cache/debconf/*-old \
         /usr/lib/*/libperl.so* /usr/lib/*/perl /usr/share/perl
 
