@@ -1,4 +1,7 @@
-"""Makes the README's picture: the comment that `scripts/run` ends with, measured and forecast here."""
+"""Makes the README's picture: the comment that `scripts/run` ends with, measured and forecast here.
+
+It needs Chromium, and Debian's fonts-noto-color-emoji and fonts-liberation or their like.
+"""
 
 import shutil
 import subprocess

@@ -18,7 +18,9 @@ def recognise(source: Source, tool: str | None) -> dict[str, Format]:
     """By tool. One log may hold the output of several harnesses."""
     first_line = Source(source.text[:MAX_HEADER].partition("\n")[0].encode(), source.origin)
     # A file that opens with a table's header is that table, and may be far too long to search for the rest.
-    tables = {name: form for name, form in _found_in(first_line).items() if isinstance(form, CsvFormat)}
+    tables: dict[str, Format] = {
+        name: form for name, form in _found_in(first_line).items() if isinstance(form, CsvFormat)
+    }
     found = tables if tables and LAST_RESORT not in tables else _found_in(source)
     if tool:
         found = _chosen(tool, found, source)
