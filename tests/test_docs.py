@@ -23,6 +23,7 @@ KERNEL_SUITES = [
 )
 def test_a_suite_in_the_manual_runs_and_is_checked(tmp_path, suite):
     shutil.copytree(ROOT / "examples/kernels", tmp_path / "kernels")
+    shutil.copy(ROOT / "examples/tutorial/brighten.cl", tmp_path)
     results = times(tmp_path, {"kernelwatch.yml": suite}, most_rounds=1).values()
     assert {(result.message, result.checked) for result in results} == {(None, True)}
 

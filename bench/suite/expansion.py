@@ -26,7 +26,7 @@ def expand(suite: Suite, context: Mapping[str, Any]) -> list[Case]:
                 )
             cases[case.name] = case
         if len(cases) > MAX_CASES:
-            raise _too_many(found[0].at, len(cases), MAX_CASES)
+            raise _too_many(found[0].at, len(cases))
     return list(cases.values())
 
 
@@ -40,9 +40,12 @@ def case_scope(benchmark: Benchmark, axes: Mapping[str, Any], context: Mapping[s
 def _cases(name: str, benchmark: Benchmark, context: Mapping[str, Any]) -> Iterator[Case]:
     at: Where = ("benchmarks", name)
     axes = _axes(benchmark, context, at)
-    limit = MAX_CASES if benchmark.where is True else MAX_COMBINATIONS
-    if (count := math.prod(map(len, axes.values()))) > limit:
-        raise _too_many(at, count, limit)
+    count = math.prod(map(len, axes.values()))
+    if benchmark.where is True and count > MAX_CASES:
+        raise _too_many(at, count)
+    if count > MAX_COMBINATIONS:
+        problem = f"{count:,} combinations before `where` thins them out; the limit is {MAX_COMBINATIONS:,}"
+        raise Mistake((*at, "matrix"), f"the matrix has {problem}")
     any_left = False
     for combination in itertools.product(*axes.values()):
         chosen = dict(zip(axes, combination, strict=True))
@@ -76,5 +79,7 @@ def _axes(benchmark: Benchmark, context: Mapping[str, Any], at: Where) -> dict[s
     return axes
 
 
-def _too_many(at: Where, count: int, limit: int) -> Mistake:
-    return Mistake((*at, "matrix"), f"the suite expands to {count:,} cases or more; the limit is {limit:,}")
+def _too_many(at: Where, count: int) -> Mistake:
+    return Mistake(
+        (*at, "matrix"), f"the suite expands to {count:,} cases or more; the limit is {MAX_CASES:,}"
+    )
