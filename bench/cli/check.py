@@ -39,7 +39,8 @@ def check(base: str | None, gpu: str, **options: Any) -> None:
             raise UnavailableError("\n".join(["nothing was checked.", *found.notes]))
         if not job.shard:
             raise InputError(f"{job.suite} has no OpenCL or CUDA kernel to check")
-    clean = len({*found.checked} - {finding.name for finding in found.findings})
+    faulty = len({finding.name for finding in found.findings})
+    outcome = f"{faulty} with findings" if faulty else "no findings"
     run = Run(
         suite=job.name,
         shard=job.shard,
@@ -47,9 +48,6 @@ def check(base: str | None, gpu: str, **options: Any) -> None:
         base=pairing.base_commit if pairing else None,
         results=found.failures,
         findings=found.findings,
-        notes=(
-            *found.notes,
-            f"The sanitiser found nothing in {clean} of {len(found.checked)} checked case(s).",
-        ),
+        notes=(*found.notes, f"The sanitiser checked {len(found.checked)} case(s): {outcome}."),
     )
     finish([run], files, Gate(fail_on_finding=True))
