@@ -25,6 +25,7 @@ class CountedLoop:
     """The comparisons that end it."""
     needed: frozenset[str]
     """The counters that must turn out to grow steadily."""
+    stretches: int
 
 
 @cache
@@ -62,7 +63,9 @@ def counted(loop: Loop, flow: Flow, exact_addresses: bool) -> CountedLoop | None
         stores = [one for one in instructions if one.stores]
         if not needed <= linear or flow.pointers(stores) & flow.steered_by:
             return None
-    return CountedLoop(tuple(sorted(linear)), tuple(tests), frozenset(needed)) if tests else None
+    # Counts need a spread of the passes, but an address goes wrong in the first or the last.
+    stretches = 1 if exact_addresses else _STRETCHES
+    return CountedLoop(tuple(sorted(linear)), tuple(tests), frozenset(needed), stretches) if tests else None
 
 
 def _varying(instructions: list[Instruction]) -> set[str]:
@@ -129,7 +132,7 @@ class Extrapolation:
         left = min(self._passes_left(test, steps) for test in self._loop.tests) - 2
         if not length <= left < np.inf:
             return
-        self._longest_skip = max(self._longest_skip, -(-int(left) // (length * _STRETCHES)))
+        self._longest_skip = max(self._longest_skip, -(-int(left) // (length * self._loop.stretches)))
         times = min(self._longest_skip, int(left) // length)
         for name, step in steps.items():
             batch.registers[name] = batch.registers[name].view(step.dtype) + step * np.array(
