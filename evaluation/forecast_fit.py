@@ -21,7 +21,7 @@ from evaluation.forecast_counts import add_cache_option, count_all
 from evaluation.forecast_pairs import FITTING, kernels, pairs, timings
 
 GPU = "h100"
-MISSES_TOWARDS, MISSES_AWAY = 0.06, 0.025
+MISSES_TOWARDS, MISSES_AWAY = 0.055, 0.02
 """The pairs beyond each end. Under 10% in all, since the model's form was chosen on these very kernels."""
 
 _TIMES_WEIGHT = 0.5

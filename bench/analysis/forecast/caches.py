@@ -17,7 +17,8 @@ from bench.analysis.forecast.trace import Counts, Touch
 from bench.analysis.profile import Profile
 from bench.analysis.ptx.syntax import Instruction
 
-_DRAM_BURST = 64
+DRAM_BURST = 64
+_DRAM_NEIGHBOURHOOD = 256
 _UNCACHED = frozenset({"volatile", "cg", "cv", "relaxed", "acquire"})
 
 
@@ -112,6 +113,7 @@ def cache_traffic(sample: Sample, sharing: Sharing, profile: Profile) -> Traffic
         "l2_sectors": missed,
         "l2_lone_sectors": missed * (touches.line_share == 1),
         "dram_read_bytes": memory.fetched * touches.is_load,
+        "dram_lone_bytes": memory.fetched * memory.isolation()[touches.region],
         "dram_write_bytes": written,
         "dram_fill_bytes": written * _unfilled(touches, written, stored)[touches.region],
     }
@@ -160,7 +162,7 @@ class _SecondLevel:
         self._sample = sample
         self._sharing = sharing
         self._profile = profile
-        self._per_burst = max(1, _DRAM_BURST // profile.sector_bytes)
+        self._per_burst = max(1, DRAM_BURST // profile.sector_bytes)
         self._burst = self._per_burst * profile.sector_bytes
         since, self._inherited = touches.reuse(touches.sector // self._per_burst)
         self._first = np.isinf(since)
@@ -178,6 +180,14 @@ class _SecondLevel:
             stored = _Touches(self._sample, stores, self._profile)
             first[~touches.is_load] = np.isinf(stored.reuse(stored.sector // self._per_burst)[0])
         return np.maximum(first * self._fresh_bytes, self.fetched * ~touches.is_load)
+
+    def isolation(self) -> Floats:
+        """For each buffer, from 0 to 1, how seldom a burst has another beside it to share its row of DRAM."""
+        touches, per_row = self._touches, _DRAM_NEIGHBOURHOOD // self._profile.sector_bytes
+        regions = range(len(touches.regions))
+        bursts = (np.unique(touches.sector[touches.region == n] // self._per_burst) for n in regions)
+        alone = [len(starts(own * self._per_burst // per_row)) / len(own) for own in bursts]
+        return np.maximum(0, 2 * np.array(alone) - 1)
 
     def footprint(self) -> Floats:
         return np.minimum(self._touches.extents, self._touches.by_region(self._first * self._fresh_bytes))

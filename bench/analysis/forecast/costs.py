@@ -7,6 +7,7 @@ from bench.analysis.profile import Curve, Profile
 from bench.analysis.ptx.syntax import Instruction
 
 _WORDS_A_SECTOR = 8
+_CYCLES_A_RETRY = 8
 
 
 def along(curve: Curve, x: float) -> float:
@@ -43,13 +44,13 @@ def _global_costs(kind: str, counts: Counts, profile: Profile) -> Counts:
 
 
 def _shared_atomic_cycles(instruction: Instruction, turns: float, profile: Profile) -> float:
-    if "f" in instruction.types[0]:  # A loop of a load and a compare-and-swap.
-        return 3 * turns * profile.cost.shared
+    if "f" in instruction.types[0]:  # A loop of compare-and-swap, in which other warps spoil each try.
+        return _CYCLES_A_RETRY * turns * profile.cost.shared
     return along(profile.atomics.shared, turns)
 
 
 def _atomic_costs(instruction: Instruction, counts: Counts, profile: Profile) -> Counts:
-    """A request takes a pass for each sector, and one more for each lane that repeats a word.
+    """A request takes a pass for each sector, and more passes where lanes repeat a word.
 
     The fewer words all updates share, the longer a pass takes: the profile's curve, measured with lanes
     that choose at random, says how much.
@@ -63,8 +64,8 @@ def _atomic_costs(instruction: Instruction, counts: Counts, profile: Profile) ->
     ample = max(atomics.by_addresses, key=lambda point: point[1])[0]
     among = min(ample, 1 / chance) if chance else ample
     lanes = profile.warp_size
-    random_passes = _different(among / _WORDS_A_SECTOR, lanes) + lanes - _different(among, lanes)
-    passes = counts["atomic_sectors"] + operations - words
+    random_passes = _different(among / _WORDS_A_SECTOR, lanes) * lanes / _different(among, lanes)
+    passes = counts["atomic_sectors"] * operations / words
     seconds = max(
         passes * lanes / random_passes / along(atomics.by_addresses, among),
         operations * chance / (atomics.same_float if floating else atomics.same_int),

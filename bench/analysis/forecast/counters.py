@@ -29,6 +29,8 @@ class LaunchCounts:
     groups: int
     items: int
     warps: int
+    size: int
+    """The kernel's instructions, each counted once."""
     occupancy: Occupancy
     lines: Lines
     """Sums over the whole launch. A counter that begins with `wait_` or `cold_wait_` is in cycles of one
@@ -74,6 +76,7 @@ def count_launch(
         launch.group_count,
         launch.items,
         launch.warps,
+        len(launch.kernel.instructions),
         room,
         lines,
         slowest,

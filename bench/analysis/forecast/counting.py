@@ -15,6 +15,7 @@ from bench.analysis.forecast.counters import CaseCounts, LaunchCounts, count_lau
 from bench.analysis.forecast.model import total_by
 from bench.analysis.forecast.occupancy import occupancy
 from bench.analysis.forecast.sampling import SAMPLE_STEPS, take_sample
+from bench.analysis.forecast.trace import Setting
 from bench.analysis.profile import Profile
 from bench.analysis.ptx.parser import Module
 from bench.analysis.ptx.syntax import CannotEmulate, Kernel
@@ -45,7 +46,7 @@ class Counting:
         self.resources: Resources | None = None
         """The last launch's. They are known even where it can't be emulated."""
         self._profile = profile
-        self._budget = Budget(BUDGET_STEPS)
+        self._setting = Setting(profile, Budget(BUDGET_STEPS), self.plan.code.is_cuda)
         self._launches: list[LaunchCounts] = []
         self._times: Counter[int] = Counter()
         self._known: dict[Hashable, int] = {}
@@ -110,7 +111,7 @@ class Counting:
             )
         # The more different launches a case has, the less each one's error matters.
         steps = SAMPLE_STEPS / (1 + len(self._launches))
-        sample = take_sample(launch, profile, room.groups * profile.multiprocessors, self._budget, steps)
+        sample = take_sample(launch, self._setting, room.groups * profile.multiprocessors, steps)
         return count_launch(launch, sample, usage, room, profile)
 
     def _usage(self, launch: Launch, module: Module) -> Usage:

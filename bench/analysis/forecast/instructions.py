@@ -12,6 +12,7 @@ Demand = dict[str, float]
 
 _FREE = ("mov", "cvta")
 _POSITIONS = ("%tid", "%ctaid")
+_ENTRY_AND_EXIT = 3
 _SPECIAL = ("sin", "cos", "ex2", "lg2", "tanh", "rsqrt", "rcp", "sqrt")
 _QUARTER_RATE = ("popc", "clz", "brev", "bfind")
 _ACROSS_LANES = ("shfl", "redux", "match")
@@ -74,12 +75,14 @@ def _demand(instruction: Instruction) -> Demand:
     opcode, modifiers, types = instruction.opcode, instruction.modifiers, instruction.types
     kind = types[-1] if types else ""
     floating, wide = "f" in kind, kind.endswith("64")
-    if opcode == "mov" and str(instruction.operands[1]).startswith(_POSITIONS):
+    if instruction.space == "param" or (
+        opcode == "mov" and str(instruction.operands[1]).startswith(_POSITIONS)
+    ):
         return {"instructions": 1}
-    if opcode in _FREE or instruction.space == "param" or (opcode in ("neg", "abs") and floating):
+    if opcode in _FREE or (opcode in ("neg", "abs") and floating):
         return {}
     if opcode in ("bra", "ret", "exit"):
-        return {"instructions": 1} if instruction.guard else {}
+        return {"instructions": 1 if instruction.guard else 0 if opcode == "bra" else _ENTRY_AND_EXIT}
     if opcode in BARRIERS:
         return {} if "warp" in modifiers else {"instructions": 1, "barriers": 1}
     if opcode in _ACROSS_LANES:

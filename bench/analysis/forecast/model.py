@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
+from bench.analysis.forecast.caches import DRAM_BURST
 from bench.analysis.forecast.costs import along
 from bench.analysis.forecast.counters import CaseCounts, LaunchCounts
 from bench.analysis.profile import Profile
@@ -23,17 +24,18 @@ _WAITS = ("arithmetic", "global", "shared", "constant", "stack", "barriers", "at
 class Fit:
     """What no microbenchmark measures. `python -m evaluation.forecast_fit` chose these, for all cards."""
 
-    overlap: float = 2.3
+    overlap: float = 2.47
     """Units' times add up as a norm with this exponent: 1 would be no overlap, and infinity a perfect one."""
-    issue: float = 0.877
-    waits: float = 1.13
-    l1: float = 1.0
-    l2: float = 1.02
-    dram: float = 0.922
+    issue: float = 0.882
+    waits: float = 1.16
+    barriers: float = 0.59
+    l2: float = 0.964
+    dram: float = 0.97
     """Factors on these units' times."""
-    partial: float = 1.3
+    partial: float = 1.23
     """A factor on what it costs more to write only parts of a line."""
-    turnover: float = 360.0
+    turnover: float = 237.0
+    turnover_a_warp: float = 33.2
     """The cycles that a work-group keeps its place beyond its own instructions."""
 
 
@@ -53,6 +55,8 @@ class Estimate:
     seconds: float
     charges: list[Charge]
     """They add up to `seconds`: each has the part of the time that it is responsible for."""
+    size: int
+    """The instructions in its kernels' code."""
     crowding: float
     """How much longer the launches take than they would with every multiprocessor full of warps."""
 
@@ -83,7 +87,7 @@ def estimate(case: CaseCounts, profile: Profile, fit: Fit = FIT) -> Estimate:
         spent = _spent(units, launch, times, profile, fit)
         charges += [one._replace(seconds=one.seconds * spent[one.unit] / units[one.unit]) for one in own]
         charges.append(Charge(DISPATCHING, DISPATCHING, None, spent[DISPATCHING]))
-        at_best += sum(_overlapped(units, fit).values())
+        at_best += sum(_overlapped(units, fit.overlap).values())
     busy = sum(charge.seconds for charge in charges)
     commands = case.fills + sum(times for _, times in case.launches)
     floor = (case.is_cuda and profile.launch.cuda_floor) or profile.launch.floor
@@ -92,7 +96,8 @@ def estimate(case: CaseCounts, profile: Profile, fit: Fit = FIT) -> Estimate:
         Charge("memory bandwidth", "global", None, case.filled_bytes / profile.dram.write),
     ]
     seconds = busy + sum(charge.seconds for charge in fixed)
-    return Estimate(seconds, charges + fixed, busy / at_best if at_best else 1.0)
+    size = sum({launch.kernel: launch.size for launch, _ in case.launches}.values())
+    return Estimate(seconds, charges + fixed, size, busy / at_best if at_best else 1.0)
 
 
 def _missing_share(footprint: float, profile: Profile) -> float:
@@ -110,6 +115,7 @@ def _work(launch: LaunchCounts, cold: float, profile: Profile, fit: Fit) -> Iter
     read, write = fit.l2 * sector / l2.read, fit.l2 * sector / l2.write
     lone, partial = 1 / l2.scattered_read - sector / l2.read, 1 / l2.scattered_write - sector / l2.write
     waiting = fit.waits * cycle * launch.warps / profile.limits.warps
+    waits = dict.fromkeys(_WAITS, waiting) | {"barriers": waiting * fit.barriers}
     prices = [
         ("instructions", "instruction issue", "arithmetic", fit.issue * cycle * cost.fp32),
         ("integer", "integer arithmetic", "arithmetic", cycle * cost.int32),
@@ -117,12 +123,12 @@ def _work(launch: LaunchCounts, cold: float, profile: Profile, fit: Fit) -> Iter
         ("fp64", "fp64 arithmetic", "arithmetic", cycle * cost.fp64),
         ("special", "special functions", "arithmetic", cycle * cost.special),
         ("conversions", "special functions", "arithmetic", cycle * cost.conversion),
-        ("barriers", "barriers", "barriers", cycle * cost.barrier),
-        ("shuffles", "L1 and shared memory", "shared", fit.l1 * cycle * cost.shuffle),
-        ("shared_wavefronts", "L1 and shared memory", "shared", fit.l1 * cycle * cost.shared),
-        ("shared_atomic_cycles", "L1 and shared memory", "atomics", fit.l1 * cycle),
-        ("l1_cycles", "L1 and shared memory", "global", fit.l1 * cycle),
-        ("stack_lines", "L1 and shared memory", "stack", fit.l1 * cycle),
+        ("barriers", "barriers", "barriers", fit.barriers * cycle * cost.barrier),
+        ("shuffles", "L1 and shared memory", "shared", cycle * cost.shuffle),
+        ("shared_wavefronts", "L1 and shared memory", "shared", cycle * cost.shared),
+        ("shared_atomic_cycles", "L1 and shared memory", "atomics", cycle),
+        ("l1_cycles", "L1 and shared memory", "global", cycle),
+        ("stack_lines", "L1 and shared memory", "stack", cycle),
         ("load_texel_words", "texture sampling", "global", cycle * cost.texture),
         ("constant_cycles", "constant memory", "constant", cycle),
         ("l2_load_sectors", "L2 bandwidth", "global", read),
@@ -132,11 +138,12 @@ def _work(launch: LaunchCounts, cold: float, profile: Profile, fit: Fit) -> Iter
         ("stack_store_sectors", "L2 bandwidth", "stack", write),
         ("stack_missed_sectors", "L2 bandwidth", "stack", read),
         ("dram_read_bytes", "memory bandwidth", "global", fit.dram * cold / dram.read),
+        ("dram_lone_bytes", "memory bandwidth", "global", cold * (dram.random / DRAM_BURST - 1) / dram.read),
         ("dram_write_bytes", "memory bandwidth", "global", fit.dram * cold / dram.write),
         ("dram_fill_bytes", "memory bandwidth", "global", fit.dram * cold / dram.read),
         ("atomic_seconds", "atomic operations", "atomics", 1.0),
-        *((f"wait_{subject}", WAITING, subject, waiting * (1 - cold)) for subject in _WAITS),
-        *((f"cold_wait_{subject}", WAITING, subject, waiting * cold) for subject in _WAITS),
+        *((f"wait_{subject}", WAITING, subject, price * (1 - cold)) for subject, price in waits.items()),
+        *((f"cold_wait_{subject}", WAITING, subject, price * cold) for subject, price in waits.items()),
     ]
     for place, counts in launch.lines.items():
         for counter, unit, subject, price in prices:
@@ -144,14 +151,10 @@ def _work(launch: LaunchCounts, cold: float, profile: Profile, fit: Fit) -> Iter
                 yield Charge(unit, subject, place, seconds)
 
 
-def _overlapped(units: dict[str, float], fit: Fit) -> dict[str, float]:
+def _overlapped(units: dict[str, float], exponent: float) -> dict[str, float]:
     """Each unit's part of the time that all take together."""
-    total = sum(seconds**fit.overlap for seconds in units.values())
-    return (
-        {unit: seconds**fit.overlap / total ** (1 - 1 / fit.overlap) for unit, seconds in units.items()}
-        if total
-        else {}
-    )
+    total = sum(seconds**exponent for seconds in units.values())
+    return {unit: seconds**exponent / total ** (1 - 1 / exponent) for unit, seconds in units.items() if total}
 
 
 def _spent(
@@ -164,7 +167,7 @@ def _spent(
     one_group = (
         units.get(WAITING, 0) * profile.multiprocessors * profile.limits.warps / launch.warps / launch.groups
     )
-    turnover = (fit.turnover + launch.warps * profile.launch.warp) * times / profile.clock
+    turnover = (fit.turnover + launch.warps * fit.turnover_a_warp) * times / profile.clock
     start = max(profile.launch.group, launch.warps * profile.launch.warp) * times / profile.clock
     spent: dict[str, float] = defaultdict(float)
     for groups, waves in ((resident, own // resident), (own % resident, 1)):
@@ -173,7 +176,7 @@ def _spent(
                 unit: seconds * groups / own * (1 if unit in _WHOLE_CARD else excess)
                 for unit, seconds in units.items()
             }
-            working = _overlapped(wave | {WAITING: one_group + turnover}, fit)
+            working = _overlapped(wave | {WAITING: one_group + turnover}, fit.overlap)
             # Groups start one by one while others work, so that costs only where it is the slower.
             working[DISPATCHING] = max(0, start * groups - sum(working.values()))
             for unit, seconds in working.items():

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bench.analysis.emulator.batch import Batch, Launch
-from bench.analysis.emulator.execution import Budget, cost, execute
-from bench.analysis.forecast.trace import Recorder, Trace
+from bench.analysis.emulator.execution import cost, execute
+from bench.analysis.forecast.trace import Recorder, Setting, Trace
 from bench.analysis.profile import Profile
 
 SAMPLE_STEPS = 100_000
@@ -29,18 +29,16 @@ class Sample:
     """Their numbers in the launch, ascending."""
     run: NDArray[np.bool_]
     """Consecutive groups that run shortly after all their neighbours in the sample."""
-    alone: Trace
-    """The last group of the run, by itself."""
 
 
-def take_sample(launch: Launch, profile: Profile, resident: int, budget: Budget, steps: float) -> Sample:
+def take_sample(launch: Launch, setting: Setting, resident: int, steps: float) -> Sample:
     """`resident` groups run at once on the whole card."""
-    middle = _spread(launch, 1)[0]
-    alone, instructions = _record(launch, profile, {middle: launch.group_count}, budget)
+    middle, profile = _spread(launch, 1)[0], setting.profile
+    alone, instructions = _record(launch, {middle: launch.group_count}, setting)
     each = cost(instructions, launch.width) - cost(instructions, 0) + alone.touched / _TOUCHES_PER_STEP
     room = int(min(max(steps - instructions, steps / 2) / each, _MOST_LANES / launch.width))
     if launch.group_count == 1 or room < 2:
-        return Sample(alone, np.array([middle]), np.ones(1, bool), alone)
+        return Sample(alone, np.array([middle]), np.ones(1, bool))
     if launch.group_count <= room:
         weights, run = dict.fromkeys(range(launch.group_count), 1.0), range(launch.group_count)
     else:
@@ -48,14 +46,14 @@ def take_sample(launch: Launch, profile: Profile, resident: int, budget: Budget,
         # A power of two, so that both sides of a small change are likely to get the same groups.
         weights, run = _choose(launch, middle, 2 ** int(math.log2(room)), reach)
     groups = np.array(sorted(weights))
-    return Sample(_record(launch, profile, weights, budget)[0], groups, np.isin(groups, run), alone)
+    return Sample(_record(launch, weights, setting)[0], groups, np.isin(groups, run))
 
 
-def _record(launch: Launch, profile: Profile, weights: dict[int, float], budget: Budget) -> tuple[Trace, int]:
+def _record(launch: Launch, weights: dict[int, float], setting: Setting) -> tuple[Trace, int]:
     groups = sorted(weights)
-    recorder = Recorder(launch, profile, np.array([weights[group] for group in groups], float), budget)
+    recorder = Recorder(launch, np.array([weights[group] for group in groups], float), setting)
     with Batch(launch, np.array(groups), recorder).rehearsal() as batch:
-        return recorder.trace, execute(batch, budget, _STRETCH_INSTRUCTIONS)
+        return recorder.trace, execute(batch, setting.budget, _STRETCH_INSTRUCTIONS)
 
 
 def _bytes_touched(trace: Trace, profile: Profile) -> int:

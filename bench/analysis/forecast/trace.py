@@ -60,14 +60,20 @@ class Trace:
         return found
 
 
+class Setting(NamedTuple):
+    """What all of a case's samples share."""
+
+    profile: Profile
+    budget: Budget
+    is_cuda: bool
+    """OpenCL's driver never joins accesses to local memory into vectors."""
+
+
 class Recorder(Observer):
-    def __init__(
-        self, launch: Launch, profile: Profile, weights: NDArray[np.float64], budget: Budget
-    ) -> None:
+    def __init__(self, launch: Launch, weights: NDArray[np.float64], setting: Setting) -> None:
         self.trace = Trace(weights)
-        self._budget = budget
+        self._profile, self._budget, self._is_cuda = setting
         self._launch = launch
-        self._profile = profile
         self._warp = launch.warp_size
         self._weights: Any = weights.repeat(launch.warps)
         self._now = 0.0
@@ -88,7 +94,7 @@ class Recorder(Observer):
     def block(self, block: Block, active: Mask) -> None:
         if active is not self._active:
             self._active, self._lanes = active, active.reshape(-1, self._warp).sum(axis=1, dtype=np.uint8)
-        self._neighbours = neighbours(block)
+        self._neighbours = neighbours(block) if self._is_cuda else {}
         self.trace.blocks.append((self._event(), block, self._lanes))
 
     def split(self, block: Block, taken: Mask, others: Mask) -> None:
@@ -200,12 +206,9 @@ class Recorder(Observer):
         return counts
 
     def _vector_size(self, access: Access) -> int:
-        """The assembler joins aligned neighbours in a declared array. 0 where another takes it along."""
+        """The assembler joins aligned neighbours. 0 where another access takes this one along."""
         distances = self._neighbours.get(access.instruction, ())
-        if len(distances) > 1 and access.region.name in (
-            *self._launch.kernel.variables,
-            "dynamic shared memory",
-        ):
+        if len(distances) > 1:
             for size in _VECTOR_BYTES:
                 place = int(access.offsets[0]) % size
                 whole = all(part - place in distances for part in range(0, size, access.size))

@@ -5,7 +5,7 @@ import math
 from bench.analysis.forecast.analysis import Analysis
 from bench.analysis.forecast.causes import explain
 from bench.analysis.forecast.counters import CaseCounts
-from bench.analysis.forecast.model import Estimate, total_by
+from bench.analysis.forecast.model import WAITING, Estimate, total_by
 from bench.analysis.profile import Profile
 from bench.model import Forecast, Verdict
 from bench.stats import verdict
@@ -13,10 +13,10 @@ from bench.stats import verdict
 TOLERANCE = 0.05
 """The model does not see a smaller change."""
 
-REPEATABILITY = 0.02
-"""A card's own ratios differ by this much between runs."""
-TOWARDS_SAME = 0.268
-AWAY_FROM_SAME = 0.745
+REPEATABILITY = 0.035
+"""On a card, edits that change no counter still move the time by this much."""
+TOWARDS_SAME = 0.258
+AWAY_FROM_SAME = 0.702
 """The ends of the 90% interval, in logarithms, for sides that have nothing in common. They are the model's
 errors on a real card, by `python -m evaluation.forecast_fit`: it mostly understates a change."""
 
@@ -44,6 +44,9 @@ def novelty(base: Estimate, head: Estimate) -> float:
         for side in (base, head)
     )
     moved = sum(abs(new[key] - old[key]) for key in sorted({*old, *new})) / 2
+    # Where waiting decides, the order of the instructions does, and a driver orders new code its own way.
+    waiting = sum(share for (unit, _), share in new.items() if unit == WAITING)
+    moved += waiting * min(1, abs(math.log(head.size / base.size)))
     return min(1, (moved + abs(math.log(head.seconds / base.seconds))) / _WHOLLY_NEW)
 
 
