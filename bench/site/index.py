@@ -28,6 +28,8 @@ class Pages(Record, frozen=True, omit_defaults=False):
     series: int = 0
     retired: int = 0
     cases: int = 0
+    counters: int = 0
+    """They far outnumber the measured series, and the first screen does not need them."""
 
 
 class Stream(Record, frozen=True):

@@ -126,6 +126,8 @@ class Extension:
         current = list(current_series(ledger, reviews))
         keys = {(one.series.name, one.series.metric) for one in current}
         gone = [ledger.series[key] for key in sorted(ledger.series.keys() - keys)]
+        measured = [one for one in current if not one.line.traits.gpu]
+        counted = [one for one in current if one.line.traits.gpu]
         plotted = [one for one in current if is_plottable(one.series.metric, one.line.traits, one.line.last)]
 
         def current_row(one: Current) -> tuple[Compact, set[int]]:
@@ -137,13 +139,12 @@ class Extension:
             return Row(*facts, line.last.commit_value, gpu=line.traits.gpu), {line.last_run}
 
         def case_row(one: Current) -> tuple[Compact, set[int]]:
-            number = one.line.last_run
-            return case(one.series.name, number, ledger.runs[number], one.line.traits, one.line.last), {
-                number
-            }
+            line, number = one.line, one.line.last_run
+            return case(one.series.name, number, ledger.runs[number], line.traits, line.last), {number}
 
         pages = Pages(
-            series=self._write_pages("series", ledger, current, current_row),
+            series=self._write_pages("series", ledger, measured, current_row),
+            counters=self._write_pages("counters", ledger, counted, current_row),
             retired=self._write_pages("retired", ledger, gone, retired_row),
             cases=self._write_pages("cases", ledger, plotted, case_row),
         )

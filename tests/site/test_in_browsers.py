@@ -35,7 +35,7 @@ def kernel(benchmark, size, seconds, **work):
 
 def forecast(conflicts, **fields):
     fields = {"verdict": Verdict.SAME} | fields
-    return (Forecast(name="k", gpu="h100", counters={"bank_conflicts": conflicts}, **fields),)
+    return (Forecast(name="k", gpu="h100", counters={"bank_conflicts": conflicts, "barriers": 0}, **fields),)
 
 
 def stories():
@@ -278,6 +278,11 @@ def test_forecasts_and_counters_never_pass_for_measurements_and_culprits_are_nam
     tab.follow("#counters a")
     assert "counted for H100, not measured" in tab.text(".title")
     assert (tab.text(".latest"), tab.traces("band")) == ("1,234,567", [])
+
+    tab.go(f"#compare?suite=explained&from={sha(15)}&to={sha(16)}")
+    assert [row.split()[1] for row in tab.texts("tbody tr")] == ["bank", "time"]
+    tab.go("#overview?suite=explained&counters=1")
+    assert "counted, not measured" in tab.text("#series")
 
 
 def test_a_drag_zooms_into_the_address_and_a_click_or_enter_opens_the_commit(tab):

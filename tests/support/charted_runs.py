@@ -1,5 +1,6 @@
 """Runs from plain numbers, and the site's data read back, for the tests of the charts."""
 
+import re
 import uuid
 from datetime import timedelta
 from functools import partial
@@ -89,9 +90,9 @@ def contents(folder):
 
 
 def rows(files):
-    """The first screen's rows. Each change has the `commit` that made it and the one that `mended` it."""
+    """The current series' rows. Each change has the `commit` that made it and the one that `mended` it."""
     found = []
-    for path in sorted(path for path in files if path.startswith(DATA) and "/series-" in path):
+    for path in sorted(path for path in files if re.match(f"{DATA}/.*/(series|counters)-", path)):
         page = decode(path, files, dict)
         table = msgspec.convert(page["runs"], RunTable, str_keys=True)
         shas = {number: info.sha for number, info in zip(table.runs, table.unpacked(), strict=True)}

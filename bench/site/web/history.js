@@ -1,7 +1,7 @@
 // Puts one series together from the tiles that hold it.
 
 import { groupBy, groups, sum, unique } from "lists.js";
-import { loadOutline, loadRetired, loadRows, loadRuns, loadTile, tileOf } from "store.js";
+import { loadCounters, loadOutline, loadRetired, loadRows, loadRuns, loadTile, tileOf } from "store.js";
 
 // About as many runs as a chart can tell apart, unless they take too many files. The rest wait to be asked for.
 const FIRST_RUNS = 512;
@@ -12,6 +12,7 @@ export async function loadHistory(stream, askedName, metric, { whole, maxItems }
   const [outline, ...lists] = await Promise.all([
     loadOutline(stream),
     loadRows([stream]),
+    loadCounters([stream]),
     loadRetired([stream]),
   ]);
   const name = outline.presentName(askedName);

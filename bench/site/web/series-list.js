@@ -6,7 +6,7 @@ import { changeText, count, day, quantity } from "format.js";
 import { changeTag, seriesLabeller, sparkline, stands, statusTag } from "labels.js";
 import { highestFirst, magnitude, naturally } from "lists.js";
 import { go } from "route.js";
-import { loadRetired, loadRows } from "store.js";
+import { loadCounters, loadRetired, loadRows } from "store.js";
 import { table } from "table.js";
 
 const FILTERS = [
@@ -21,8 +21,12 @@ const ORDERS = [
 ];
 
 export async function seriesList(site, currentRows, query) {
-  const all = [...currentRows, ...(query.retired ? await retiredRows(site) : [])];
-  const rows = all.filter((row) => query.counters || !row.gpu);
+  const counted = site.streams.filter((stream) => stream.pages.counters && !stream.dormant);
+  const more = await Promise.all([
+    query.counters ? loadCounters(counted) : [],
+    query.retired ? retiredRows(site) : [],
+  ]);
+  const rows = [currentRows, ...more].flat().filter((row) => query.counters || !row.gpu);
   rows.sort((a, b) => naturally(a.stream.suite, b.stream.suite) || naturally(a.name, b.name));
   const [total, results] = [h("span", { role: "status" }), h("div")];
   const settings = liveSettings(query, draw);
@@ -48,7 +52,7 @@ export async function seriesList(site, currentRows, query) {
     settings.search(),
     FILTERS.map(([key, title, factOf]) => settings.filter(key, title, rows.map(factOf))),
     settings.choice("sort", "Order", ORDERS),
-    all.some((row) => row.gpu) && option("counters", "Show GPU counters"),
+    counted.length > 0 && option("counters", "Show GPU counters"),
     site.streams.some((stream) => stream.pages.retired || stream.dormant) &&
       option("retired", "Show retired"),
     csvButton("latest", () => chosen().map(csvRecord)),

@@ -78,6 +78,8 @@ async function listed(streams, kind, itemOf) {
 
 export const loadRows = (streams) => listed(streams, "series", rowOf);
 
+export const loadCounters = (streams) => listed(streams, "counters", rowOf);
+
 export const loadRetired = (streams) =>
   listed(streams, "retired", (values, runs) => ({ ...rowOf(values, runs), retired: true }));
 

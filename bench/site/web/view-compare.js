@@ -19,8 +19,16 @@ const SHOWN = {
   better: ["Better", (row) => hasDirection(row) && row.ratio < 1],
   other: ["Not comparable", (row) => row.ratio == null],
 };
+
+/** A counter that moved goes between the worse and the better, since it may explain either. */
+function badness(row) {
+  if (row.failing) return Infinity;
+  if (hasDirection(row)) return row.ratio;
+  return row.moved ? 1 : undefined;
+}
+
 const ORDERS = {
-  "": ["Worst first", (row) => (row.failing ? Infinity : hasDirection(row) ? row.ratio : undefined)],
+  "": ["Worst first", badness],
   best: ["Best first", (row) => (hasDirection(row) ? -row.ratio : undefined)],
   size: ["Size of change", (row) => magnitude(row.ratio)],
   name: ["Name", () => 0],
@@ -91,7 +99,8 @@ function comparison(site, query, rows, from, to) {
   const columns = columnsFor(rows, from, to);
   function chosen() {
     const { q, metric, only, sort } = settings.values;
-    const found = rows.filter((row) => !metric || row.metric === metric).filter(matcher(q));
+    const wanted = (row) => (metric ? row.metric === metric : !row.gpu || row.moved);
+    const found = rows.filter(wanted).filter(matcher(q));
     return highestFirst(found.filter(chosenOf(SHOWN, only)), chosenOf(ORDERS, sort));
   }
   function draw() {
@@ -106,6 +115,7 @@ function comparison(site, query, rows, from, to) {
   draw();
   const machines = unique(rows.map((row) => row.machines).filter(Boolean));
   const noise = "Differences between separate runs include the runner's noise: they are not verdicts.";
+  const counters = rows.some((row) => row.gpu) && "Of the GPU counters, only those that moved are listed.";
   return [
     toolbar(
       settings.search(),
@@ -124,7 +134,7 @@ function comparison(site, query, rows, from, to) {
         { class: "caution", role: "note" },
         `The machine changed too (${machines.join("; ")}), so a difference may not be the code's.`,
       ),
-    h("p", { class: "detail" }, dotted(rangeLink(site, from.sha, to.sha), total, noise)),
+    h("p", { class: "detail" }, dotted(rangeLink(site, from.sha, to.sha), total, noise, counters)),
     results,
   ];
 }

@@ -24,8 +24,7 @@ const CARDS = {
 
 export async function overview(site, query) {
   const streams = site.streams.filter((stream) => !stream.dormant);
-  const all = await loadRows(streams);
-  const rows = all.filter((row) => !row.gpu);
+  const rows = await loadRows(streams);
   const label = seriesLabeller(rows);
   const changes = rows.flatMap((row) => row.changes.map((change) => ({ ...change, row })));
   const lists = sorted(changes);
@@ -34,7 +33,7 @@ export async function overview(site, query) {
     headline(site, streams, rows, lists.forecasts),
     failures(rows, label),
     cards.some(Boolean) && h("div", { class: "columns changes" }, cards),
-    await seriesList(site, all, query),
+    await seriesList(site, rows, query),
   ];
 }
 

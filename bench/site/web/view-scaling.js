@@ -35,7 +35,7 @@ export async function scaling(site, query, settle) {
 /** The cases that a plot lacks because their latest run gave no value. */
 export function unmeasured(rows) {
   const missing = rows.filter((row) => row.status);
-  const label = seriesLabeller(rows.filter((row) => !row.gpu));
+  const label = seriesLabeller(rows);
   const columns = [
     { title: "Case", cell: (row) => [label(row), h("pre", null, row.message)] },
     { title: "Status", class: "number", cell: statusTag },

@@ -9,7 +9,7 @@ import { breakable, setupNamer, sparkline, statusTag } from "labels.js";
 import { commitAxis, referenceOf, trendLines, valueLines } from "lines.js";
 import { groups, naturally, unique } from "lists.js";
 import { go, seriesHref, streamQuery } from "route.js";
-import { loadLibrary, loadRows } from "store.js";
+import { loadCounters, loadLibrary, loadRows } from "store.js";
 import { streamsNamed } from "streams.js";
 import { table } from "table.js";
 import { timeline } from "timeline.js";
@@ -23,9 +23,13 @@ export async function series(site, query, settle) {
   const options = { whole: query.whole, maxItems: site.max_items };
   const load = (row) => row && loadHistory(row.stream, row.name, row.metric, options);
   const [stream] = streamsNamed(site.streams, query);
-  const [own, rows] = await Promise.all([stream && load({ stream, name, metric }), loadRows(site.streams)]);
+  const [own, ...lists] = await Promise.all([
+    stream && load({ stream, name, metric }),
+    loadRows(site.streams),
+    loadCounters(site.streams.filter((each) => each.suite === (stream?.suite ?? query.suite))),
+  ]);
   const relatives = groups(
-    rows.filter((row) => row.name === (own?.name ?? name)),
+    lists.flat().filter((row) => row.name === (own?.name ?? name)),
     idOf,
   ).map(([row]) => row);
 
@@ -58,13 +62,18 @@ export async function series(site, query, settle) {
 }
 
 function counters(site, relatives, stream) {
-  const rows = relatives.filter((row) => row.gpu && row.stream === stream);
+  const all = relatives.filter((row) => row.gpu && row.stream === stream);
+  const hasVaried = ({ spark }) => unique(spark).length > 1;
+  const zeros = all.filter((row) => !row.value && !hasVaried(row));
+  const rows = [...all.filter(hasVaried), ...all.filter((row) => row.value && !hasVaried(row))];
+  const link = (row) => h("a", { href: seriesHref(row) }, row.metric);
   const columns = [
-    { title: "Counter", cell: (row) => h("a", { href: seriesHref(row) }, row.metric) },
+    { title: "Counter", cell: link },
     { title: "Trend", class: "trend", cell: (row) => sparkline(site, row) },
     { title: "Latest", class: "number", cell: (row) => quantity(row.value, row.unit) },
   ];
-  return rows.length > 0 && card("GPU counters", detail(NOT_MEASURED), table("counters", columns, rows));
+  const idle = zeros.length > 0 && h("p", { class: "detail" }, "At zero: ", dotted(...zeros.map(link)));
+  return all.length > 0 && card("GPU counters", detail(NOT_MEASURED), table("counters", columns, rows), idle);
 }
 
 const idOf = ({ stream, metric }) => `${stream.id}:${encodeURIComponent(metric)}`;
