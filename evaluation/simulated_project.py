@@ -63,9 +63,10 @@ def commit(number: int, subject: str = "") -> Commit:
 
 def project_history(commits: int = 140) -> Iterator[Run]:
     noise = random.Random(7)
+    subjects = {when: subject for when, _, _, subject in _CHANGES} | {_FORECAST[0]: _FORECAST[2]}
     for number in range(commits):
         left = commits - number
-        head = commit(number, next((event[-1] for event in (*_CHANGES, _FORECAST) if event[0] == left), ""))
+        head = commit(number, subjects.get(left, ""))
         for label, peak in _PEAKS.items():
             driver = "2.0" if label == "gpu" and left <= _NEW_DRIVER else "1.0"
             runner = noise.lognormvariate(0, 0.015) * (0.95 if driver == "2.0" else 1)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from bench.model import Better, Cause, Culprit, Verdict
 from bench.site.points import Traits
-from bench.site.storage import Compact
+from bench.site.storage import Frozen
 
 _LEFT_WHEN_MENDED = 1 / 3
 """Of a regression's size. Two estimates of one edit, such as it and its revert, seldom agree more closely."""
@@ -37,7 +37,7 @@ class Excuse(StrEnum):
     UNDER_THRESHOLD = "under its alert threshold"
 
 
-class Change(Compact, frozen=True):
+class Change(Frozen, frozen=True):
     """Runs are given by their numbers in the stream."""
 
     run: int

@@ -17,7 +17,7 @@ from bench.site.changes import Change
 from bench.site.ledger import Ledger, runs_named_by
 from bench.site.points import Column, Key, Machine, Order, Point, RunInfo, Traits
 from bench.site.series import Review, Series
-from bench.site.storage import Compact, decode, digest, encode, packed, verify
+from bench.site.storage import Compact, Frozen, decode, digest, encode, packed, verify
 
 CHUNK_RUNS = 64
 CHUNK_POINTS = 12_000
@@ -32,7 +32,7 @@ _MACHINE = RunInfo.__struct_fields__.index("machine")
 _Stretches = list[tuple[Traits, list[Sequence[object]]]]
 
 
-class Chunk(Compact, frozen=True):
+class Chunk(Frozen, frozen=True):
     start: Order
     first: int
     """The number of its first run in the stream."""

@@ -23,7 +23,7 @@ from bench.model import (
     Work,
 )
 from bench.report.devices import device_name, gpu_name
-from bench.site.storage import Compact
+from bench.site.storage import Compact, Frozen
 
 MOVED = (Verdict.SLOWER, Verdict.FASTER)
 _TEXT_LIMIT = 240
@@ -36,7 +36,7 @@ Key = tuple[str, str]
 Order = tuple[int, int, str]
 
 
-class Machine(Compact, frozen=True):
+class Machine(Frozen, frozen=True):
     fingerprint: str
     device: str
     """As the comment names it."""
@@ -44,7 +44,7 @@ class Machine(Compact, frozen=True):
     facts: tuple[tuple[str, str], ...]
 
 
-class RunInfo(Compact, frozen=True):
+class RunInfo(Frozen, frozen=True):
     date: int
     """The commit's date, or else the measurement's, in seconds."""
     measured: int
@@ -72,7 +72,7 @@ class RunInfo(Compact, frozen=True):
         return self.sha or self.id
 
 
-class Traits(Compact, frozen=True):
+class Traits(Frozen, frozen=True):
     """What seldom changes from one point of a series to the next."""
 
     unit: str
@@ -115,7 +115,7 @@ _shared_traits = lru_cache(maxsize=1 << 15)(Traits)
 """One copy for all the points of a series."""
 
 
-class Judgement(Compact, frozen=True):
+class Judgement(Frozen, frozen=True):
     """A stored verdict. Only a paired one has an interval."""
 
     verdict: Verdict

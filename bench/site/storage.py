@@ -23,6 +23,10 @@ class Compact(msgspec.Struct, array_like=True, rename="camel", gc=False):
     """A record that is stored as a list. The page is told the names of its fields."""
 
 
+class Frozen(msgspec.Struct, array_like=True, rename="camel", gc=False, frozen=True):
+    """The same, for one that never changes."""
+
+
 class UnusableError(Exception):
     """A derived file is missing, damaged or of another version."""
 
@@ -56,7 +60,7 @@ def verify(paths: Sequence[str], found: Mapping[str, bytes], expected: str) -> N
         raise UnusableError(f"{paths[0]} or a file beside it is missing or damaged")
 
 
-def packed(record: Compact) -> Sequence[object]:
+def packed(record: Compact | Frozen) -> Sequence[object]:
     """A record without its trailing empty fields."""
     fields = msgspec.structs.astuple(record)
     end = len(fields)

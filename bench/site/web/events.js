@@ -26,7 +26,7 @@ const BASES = {
   step: "change point",
 };
 
-/** An event has a `kind`, the `run` that showed it, its `history` and `text`; it may have `repeated` the last. */
+/** An event has a `kind`, the `run` that showed it, its `history` and `text`, and may be `repeated`. */
 export function eventsOf(history) {
   const changes = history.changes.map((change) => {
     const label = eventText(change, history.traits);

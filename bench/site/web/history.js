@@ -3,7 +3,7 @@
 import { groupBy, groups, sum, unique } from "lists.js";
 import { loadCounters, loadOutline, loadRetired, loadRows, loadRuns, loadTile, tileOf } from "store.js";
 
-// About as many runs as a chart can tell apart, unless they take too many files. The rest wait to be asked for.
+// About as many runs as a chart can tell apart, unless they take too many files. The rest load on request.
 const FIRST_RUNS = 512;
 const FIRST_CHUNKS = 16;
 
@@ -61,7 +61,7 @@ function changesOf(parts) {
   return groups(all, ({ run, line, gpu }) => `${run.number} ${line} ${gpu}`).map((same) => same.at(-1));
 }
 
-/** One for each commit on each line: its last point, with the number of `runs` and a spread that holds them. */
+/** One for each commit on each line: its last point, with how many `runs` and a spread that holds them. */
 export function readingsOf(points) {
   const byCommit = groupBy(points, (point) => `${point.line} ${point.run.commit}`);
   return [...byCommit.values()].map((all) => {

@@ -99,8 +99,8 @@ function fraction({ range, log }, value) {
 }
 
 /**
- * A chart that follows its width. `figure(width)` gives `traces`, `shapes`, `annotations` and the axes `x` and
- * `y`. `keys` are what each key does; `onHover` and `onClick` get a point of Plotly's, `onZoom` a range.
+ * A chart that follows its width. `figure(width)` gives `traces`, `shapes`, `annotations` and the axes `x`
+ * and `y`. `keys` are what each key does; `onHover` and `onClick` get a point of Plotly's, `onZoom` a range.
  */
 export function plot({ id, label, hovermode, figure, keys, onHover, onLeave, onClick, onZoom }) {
   const canvas = h("div", { class: "canvas", "aria-hidden": "true" });

@@ -37,7 +37,7 @@ export async function roofline(site, query, settle) {
     const remarks = [
       workless > 0 && `Left out: ${count(workless, "case")} whose work is not stated.`,
       unplaced > 0 &&
-        `Not drawn: ${count(unplaced, "case")} with no ceiling, as a transfer or a device that was not calibrated.`,
+        `Not drawn: ${count(unplaced, "case")} with no ceiling, such as a transfer or an uncalibrated device.`,
     ];
     return [
       title("Roofline"),

@@ -27,7 +27,7 @@ export async function scaling(site, query, settle) {
     const missing = unmeasured(await loadRows([stream]));
     if (suitable(stream))
       return [title("Scaling"), scalingPlots(all.get(stream), query, streamChoice), missing];
-    const reason = `${streamName(stream)} has no benchmark whose matrix has an axis of two or more positive numbers.`;
+    const reason = `${streamName(stream)} has no benchmark that was timed at two or more sizes.`;
     return [state("Nothing to scale", reason, offer(site.streams.filter(suitable))), missing];
   });
 }

@@ -178,7 +178,7 @@ function remarks(histories, left, { commits, chained, relative, nameOf }) {
   const olderRuns = Math.max(...histories.map((history) => history.olderRuns));
   const sentences = [
     chained &&
-      "Each commit's paired ratio, multiplied along the history: the code's own trend, whichever runner it got. " +
+      "Each commit's paired ratio, multiplied along the history: the code's own trend, on any runner. " +
         "The uncertainty grows with every link.",
     relative && "The units differ, so each series is drawn relative to its first value.",
     ...left.map((history) => `Not drawn: ${nameOf(history)}, because ${reason}.`),
