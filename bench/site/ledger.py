@@ -66,7 +66,7 @@ class Ledger(Struct):
         return {key: review for key, review in reviews.items() if review.final or review.open}
 
     def forget_the_distant_past(self) -> None:
-        used = set()
+        used: set[int] = set()
         for series in self.series.values():
             del series.lines[:-_MOST_LINES]
             for line in series.lines:

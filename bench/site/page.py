@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import distribution
 from importlib.resources import files as package_files
+from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
@@ -67,4 +68,5 @@ def application(*, library: str | None = None) -> str:
 
 def chart_library() -> str:
     """Plotly's JavaScript. Its Python, which is slow to import, is not used."""
-    return distribution("plotly").locate_file("plotly/package_data/plotly.min.js").read_text(encoding="utf-8")
+    path = distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
+    return Path(str(path)).read_text(encoding="utf-8")

@@ -67,7 +67,7 @@ class Series(Compact):
 
 
 def _frontier(lines: Sequence[Line]) -> Frontier:
-    recent = defaultdict(list)
+    recent: dict[str | None, list[int]] = defaultdict(list)
     for line in lines:
         recent[line.branch] += line.runs[-_FINAL_AFTER:]
     return {

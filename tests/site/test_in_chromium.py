@@ -130,7 +130,7 @@ def test_awkward_series_can_be_drawn(visit, tab):
 
 
 def test_a_long_history_opens_at_its_end_and_loads_the_rest_when_asked(visit, tab, monkeypatch):
-    monkeypatch.setattr(chunks, "CHUNK_RUNS", 16)
+    monkeypatch.setattr(chunks, "CHUNK_RUNS", 8)
     visit([run(0, 1.0, case("gone", 7)), *runs_of([1] * 11 + [2] * 80 + [1] * 68, start=1)], K)
     assert "Simulated commit 32" in tab.tip_after("Home")
     tab.follow("#whole")
