@@ -143,7 +143,7 @@ def _measure(inputs: Inputs, runner: Runner, archive: Archive, gate: Gate, suite
                     return measure(job, base, inputs.extra_packages, analysis)
             except NoBaseError as error:
                 # The note travels in the run, to whoever reports.
-                notes = (f"Any verdicts are from the history, not side by side with the base: {error}.",)
+                notes = (f"This commit was measured alone, not side by side with the base: {error}.",)
                 if required:
                     archive.diagnostics.fail(
                         f"'compare: paired' needs the base: {error}", error, reported=True
