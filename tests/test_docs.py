@@ -9,10 +9,10 @@ import pytest
 from tests.support.suites import times
 
 ROOT = Path(__file__).parents[1]
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 KERNEL_SUITES = [
     pytest.param(block, id=page.name)
-    for page in PAGES
+    for page in (ROOT / "docs/tutorial.md", ROOT / "docs/reference/suite.md")
     for block in re.findall(r"```yaml\n(.*?)```", page.read_text(), re.DOTALL)
     if re.search(r"^benchmarks:", block, re.MULTILINE) and "source:" in block
 ]

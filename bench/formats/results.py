@@ -43,9 +43,6 @@ class ResultBuilder:
         self._positions: defaultdict[tuple[str, str, str], dict[str, int]] = defaultdict(dict)
         self._repeated: dict[int, _Repetitions] = {}
 
-    def __len__(self) -> int:
-        return len(self._results)
-
     def add(self, row: Row, place: str = "") -> None:
         """`place` is where on disk the row was found. Rows from two places are no repetitions."""
         metric = row.metric or parse_unit(row.unit).metric

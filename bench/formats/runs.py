@@ -19,9 +19,6 @@ from bench.formats.screening import screened
 from bench.formats.source import Source
 from bench.model import DEFAULT_SUITE_NAME, Run, Testbed
 
-MAX_RESULTS = 200_000
-"""For one machine. Each metric of a case is a result; its repetitions are not."""
-
 log = logging.getLogger(__name__)
 
 
@@ -40,11 +37,6 @@ class _Machine:
         self.builder.add(row, folder if row.scope else file)
         if row.scope and self.first_files.setdefault(case := (row.name, row.scope, folder), file) != file:
             self.repeated.add(case)
-        if len(self.builder) > MAX_RESULTS:
-            raise ValueError(
-                f"'{row.name}' takes the results past the limit of {MAX_RESULTS:,} for one machine; "
-                "split them into several suites"
-            )
 
     def run(self, suite: str, testbed: Testbed) -> Run:
         if count := len(self.repeated):

@@ -3,7 +3,7 @@ import tracemalloc
 
 import pytest
 
-from bench.errors import InputError, UnavailableError
+from bench.errors import UnavailableError
 from bench.formats import read_runs, runs
 from tests.support.result_files import values
 
@@ -80,14 +80,6 @@ def test_what_a_table_leaves_out_is_said(write):
         "left out a copy of an earlier table, at line 4",
         "left out what is no row of the table, at line 3",
     ]
-
-
-def test_one_result_past_the_limit_is_refused_and_repetitions_do_not_count(read, monkeypatch):
-    monkeypatch.setattr(runs, "MAX_RESULTS", 2)
-    table = "name,value,unit\n" + "a,1,s\nb,1,s\n" * 3
-    assert len(read(table)) == 2
-    with pytest.raises(InputError, match="'c' takes the results past the limit of 2 for one machine"):
-        read(table + "c,1,s\n")
 
 
 def test_a_tables_rows_are_not_held_in_memory(write):
