@@ -44,14 +44,14 @@ def counters_file(device: str, part: str) -> Path:
     return CORPUS / part / f"nsight-{device}.json"
 
 
-def launch_all() -> None:
+def launch_all(parts: list[str]) -> None:
     """Executes each variant once, and prints its part and name for each of its launches."""
     from bench.backends.cuda.device import CudaDevice
 
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         device = CudaDevice(0, scratch)
-        for part in (FITTING, SET_ASIDE):
+        for part in parts:
             for kernel in (kernel for kernel in kernels(part) if kernel.language == "CUDA"):
                 problems = Problems(device)
                 for variant in kernel.variants.values():
@@ -60,7 +60,7 @@ def launch_all() -> None:
                     print(f"{part} {variant.name}\n" * launch.call_count, end="", flush=True)
 
 
-def record(device: str) -> None:
+def record(device: str, parts: list[str]) -> None:
     with tempfile.NamedTemporaryFile("r") as log:
         options = [
             "--csv",
@@ -71,7 +71,7 @@ def record(device: str) -> None:
         ]
         options += [f"--metrics={','.join(METRICS.values())}"]
         options += [f"--kernel-name=regex:^(?!({'|'.join(_ENGINE_KERNELS)})$)"]
-        program = [sys.executable, "-m", "evaluation.forecast_nsight", device, "--launch"]
+        program = [sys.executable, "-m", "evaluation.forecast_nsight", device, "--launch", "--part", *parts]
         finished = subprocess.run(["ncu", *options, *program], stdout=subprocess.PIPE, text=True)
         lines = Path(log.name).read_text().splitlines()
     if finished.returncode:
@@ -91,9 +91,10 @@ def record(device: str) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("device", help="a name for the card, such as h100")
+    parser.add_argument("--part", nargs="+", choices=[FITTING, SET_ASIDE], default=[FITTING, SET_ASIDE])
     parser.add_argument("--launch", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.launch:
-        launch_all()
+        launch_all(arguments.part)
     else:
-        record(arguments.device)
+        record(arguments.device, arguments.part)

@@ -23,7 +23,6 @@ FITTING, SET_ASIDE = "fitting", "set_aside"
 ORIGINAL = "original"
 SUITE = "kernelwatch.yml"
 LANGUAGES = {".cl": "OpenCL", ".cu": "CUDA"}
-_SEED = 1
 
 
 class Replacement(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -183,13 +182,6 @@ def timings(device: str, part: str = FITTING) -> dict[str, Timing]:
 def write_by_variant(file: Path, records: Mapping[str, object]) -> None:
     lines = [f'  "{name}": {msgspec.json.encode(records[name]).decode()}' for name in sorted(records)]
     file.write_text("{\n" + ",\n".join(lines) + "\n}\n")
-
-
-def to_set_aside(sources: list[str]) -> set[str]:
-    """The rule that split the corpus before any timing: a third of each language, by a hash of the name."""
-    ranked = sorted(sources, key=lambda name: hashlib.sha256(f"{_SEED}:{name}".encode()).hexdigest())
-    by_language = [[name for name in ranked if name.endswith(suffix)] for suffix in LANGUAGES]
-    return {name for names in by_language for name in names[: len(names) // 3]}
 
 
 def _edited(text: str, replacements: tuple[Replacement, ...]) -> str:
