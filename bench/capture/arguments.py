@@ -140,7 +140,7 @@ class ArgumentReader:
                 target[passed.origin - start :][: passed.size] = memoryview(self._recording.read(span))
         kinds = {self._element(one, passed.size, passed.origin - start) for one, passed in users}
         kind = kinds.pop() if len(kinds) == 1 else _BYTE
-        if first.type_name == "void" and not users[1:] and _holds_floats(after):
+        if kind is _BYTE and not users[1:] and _holds_floats(after):
             kind = DataType(np.dtype("f4"))
         name = first.name if users[0][1].size == size else f"{first.name}_whole"
         if name != first.name and kind.element.names:

@@ -122,6 +122,17 @@ def test_a_captured_suite_can_be_compared(edited):
     assert comparison["verdict"] == "slower"
 
 
+def test_a_captured_suite_can_be_forecast_and_sanitised(edited):
+    folder = edited("out[I] = in[I] + 1;", "out[I] = in[I + 1] + 1;")
+    case = ("perf/kernelwatch.yml", "--filter", "in_child", "--json", "a.json")
+    command(folder, "forecast", "--base", "HEAD", *case)
+    assert json.loads((folder / "a.json").read_text())["forecasts"][0]["ratio"] > 0
+    assert command(folder, "check", *case).returncode == 1
+    (finding,) = json.loads((folder / "a.json").read_text())["findings"]
+    assert (finding["kind"], finding["line"]) == ("out-of-bounds", 9)
+    assert finding["file"].endswith("kernels/work.cl")
+
+
 def test_every_form_of_argument_is_replayed(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(PROGRAMS / "forms.py", tmp_path)
@@ -189,3 +200,17 @@ def test_stored_structs_come_back_with_the_same_padding_each_time(tmp_path):
     origin, tree = Origin(file=Store(tmp_path, 10**6).array(bodies)), Tree(tmp_path)
     np.full(bodies.nbytes, 0xFF, np.uint8)  # NumPy hands this memory out again.
     assert not load_array(origin, Side(Suite(), tree, tree), Scope({}), ()).view(np.uint8).any()
+
+
+def test_a_kernel_that_overruns_keeps_its_case_and_an_outside_header_is_copied(
+    capture, tmp_path, tmp_path_factory
+):
+    outside = write(tmp_path_factory.mktemp("outside"), {"reach.h": "#define REACH 1\n"})
+    script = f"""
+source = '#include "reach.h"\\nkernel void far(global float *x) {{ x[get_global_id(0) + REACH] = 1; }}'
+whole = buffer(noise)
+cl.Program(context, source).build("-I{outside}").far(queue, (64,), None, whole[:256]).wait()"""
+    (case,) = capture(script).cases
+    assert case.follows_edits
+    assert "x[64] was written, outside its 64 elements" in case.notes[-1]
+    assert texts(tmp_path / "perf" / case.draft.benchmark["include"][0]) == {"reach.h": "#define REACH 1\n"}

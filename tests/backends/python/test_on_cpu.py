@@ -161,3 +161,9 @@ def test_the_example_runs_or_says_why_not(tmp_path):
 
 def test_work_that_overlaps_on_two_streams_counts_once():
     assert covered([(30, 40), (0, 10), (5, 20), (6, 8)]) == 30
+
+
+def test_a_framework_that_the_function_imports_itself_is_seeded(compare):
+    text = "def late():\n    import numpy\n    values = numpy.random.rand(4)\n    return values.copy"
+    outcome = compare("late: {python: a.py:late}", {"a.py": text}, {}, {}, budget=0.05, most_rounds=1)
+    assert outcome.result("late").checked

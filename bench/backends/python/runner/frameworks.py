@@ -7,6 +7,10 @@ from contextlib import suppress
 from typing import Any
 
 
+def seedable() -> set[str]:
+    return {"numpy", "torch", "cupy"} & sys.modules.keys()
+
+
 def seed(value: int) -> None:
     """Give both sides the same random inputs."""
     if numpy := sys.modules.get("numpy"):

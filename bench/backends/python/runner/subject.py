@@ -167,7 +167,11 @@ class Subject:
                 raise NoSuchFunctionError(f"{name}() takes '{parameter.name}', but the case has only {known}")
         random.seed(_SEED)
         frameworks.seed(_SEED)
-        return function(**given), sorted(given.keys() & params.keys())
+        seeded, result = frameworks.seedable(), function(**given)
+        if frameworks.seedable() != seeded:  # The function imported one itself, too late for the seed.
+            del result
+            return self._invoke(file, name, params)
+        return result, sorted(given.keys() & params.keys())
 
 
 def _processor_time() -> float:
