@@ -320,8 +320,9 @@ def _module(ptx: str, tree: Tree) -> Module:
         path = Path(os.path.normpath(tree.folder / name))
         if not path.is_file() or {"site-packages", "dist-packages"} & set(path.parts):
             return None
-        root = tree.root or tree.folder
-        return path.relative_to(root).as_posix() if path.is_relative_to(root) else path.name
+        if tree.root and not path.is_relative_to(tree.root):
+            return path.name
+        return Path(os.path.relpath(path, tree.root or tree.folder)).as_posix()
 
     return Module(ptx, locate)
 
