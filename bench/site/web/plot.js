@@ -184,11 +184,14 @@ export function plot({ id, label, hovermode, figure, keys, onHover, onLeave, onC
   return { element, draw, point, unpoint };
 }
 
+let byFinger;
+addEventListener("pointerdown", (event) => (byFinger = event.pointerType === "touch"), { capture: true });
+
 /** A finger cannot hover, so its first tap on a point only shows it. */
 export function tapTwice(open) {
   let tapped;
   return (target) => {
-    if (target === tapped || !matchMedia("(hover: none)").matches) open(target);
+    if (target === tapped || !byFinger) open(target);
     tapped = target;
   };
 }
