@@ -26,6 +26,7 @@ _FEWEST_RUNS = 8
 """In a chunk, however wide: a chart would otherwise need a file for every few points."""
 TILE_SERIES = 64
 CHECKPOINT_SERIES = 1000
+_CHECKPOINT_SPACING = 8
 _MOST_SHARDS = 100
 _MACHINE = RunInfo.__struct_fields__.index("machine")
 
@@ -105,8 +106,9 @@ def cut(columns: Iterable[Column]) -> Iterator[list[Column]]:
 
 
 def keeps_checkpoint(number: int, chunks: int) -> bool:
-    """They thin out with age, so a run of an old commit replays at most about twice the chunks after it."""
-    return number > 0 and chunks - 1 - number < 2 * (number & -number)
+    """The last chunk has one. Older ones thin out with age, so that a late run's cost follows its age."""
+    age = chunks - 1 - number
+    return number > 0 and (age == 0 or (number % _CHECKPOINT_SPACING == 0 and age < 2 * (number & -number)))
 
 
 def chunk_paths(folder: str, tiles: int) -> list[str]:
@@ -118,7 +120,13 @@ def checkpoint_paths(folder: str, pages: int) -> list[str]:
 
 
 def encode_chunk(
-    folder: str, columns: Sequence[Column], first: int, ledger: Ledger, reviews: Mapping[Key, Review]
+    folder: str,
+    columns: Sequence[Column],
+    first: int,
+    ledger: Ledger,
+    reviews: Mapping[Key, Review],
+    *,
+    full: bool,
 ) -> tuple[Chunk, dict[str, bytes]]:
     series: dict[Key, _Stretches] = defaultdict(list)
     for position, column in enumerate(columns):
@@ -135,9 +143,9 @@ def encode_chunk(
         tiles[zlib.crc32(key[0].encode(errors="replace")) % count][key] = series[key]
 
     paths = chunk_paths(folder, count)
-    files = encode(paths[0], RunTable.of(ledger.runs, range(first, first + len(columns))))
+    files = encode(paths[0], RunTable.of(ledger.runs, range(first, first + len(columns))), compressed=True)
     for tile, path in enumerate(paths[1:]):
-        files |= encode(path, _tile(tiles[tile], ledger, reviews))
+        files |= encode(path, _tile(tiles[tile], ledger, reviews), compressed=full)
     return Chunk(columns[0].run.order, first, len(columns), count, digest(paths, files)), files
 
 
@@ -165,7 +173,7 @@ def encode_checkpoint(folder: str, ledger: Ledger) -> dict[str, bytes]:
     ]
     files: dict[str, bytes] = {}
     for path, page in zip(checkpoint_paths(folder, len(pages)), pages, strict=True):
-        files |= encode(path, page)
+        files |= encode(path, page, compressed=True)
     return files
 
 

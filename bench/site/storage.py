@@ -1,6 +1,7 @@
 """The site's data files. They are scripts, because a page opened from disk may not fetch JSON."""
 
 import hashlib
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
@@ -31,18 +32,22 @@ class UnusableError(Exception):
     """A derived file is missing, damaged or of another version."""
 
 
-def encode(path: str, content: object) -> dict[str, bytes]:
-    """The file at `path`. It stays uncompressed so that git can store each update as a small delta."""
-    return {path: _opening(path) + dump(content) + _CLOSING}
+def encode(path: str, content: object, *, compressed: bool = False) -> dict[str, bytes]:
+    """The file at `path`. A large one that often changes is better left for git to store as deltas."""
+    text = dump(content)
+    return {path: _opening(path) + (dump(zlib.compress(text)) if compressed else text) + _CLOSING}
 
 
 def decode(path: str, found: Mapping[str, bytes], kind: type[T]) -> T:
     content, opening = found.get(path, b""), _opening(path)
     if not content.startswith(opening):
         raise UnusableError(f"{path} is missing or of another version")
+    text = content[len(opening) :].removesuffix(_CLOSING)
     try:
-        return msgspec.json.decode(content[len(opening) :].removesuffix(_CLOSING), type=kind)
-    except UNREADABLE as error:
+        if text.startswith(b'"'):
+            text = zlib.decompress(msgspec.json.decode(text, type=bytes))
+        return msgspec.json.decode(text, type=kind)
+    except (*UNREADABLE, zlib.error) as error:
         raise UnusableError(f"{path} is damaged") from error
 
 

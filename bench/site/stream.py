@@ -74,7 +74,7 @@ class Extension:
                 ledger.forget_the_distant_past()
                 if keeps_checkpoint(number, total):
                     checkpoint = encode_checkpoint(self._folder(number), ledger)
-            reviews = self._write_chunk(ledger, part)
+            reviews = self._write_chunk(ledger, part, full=number < total - 1)
             if checkpoint:
                 self._draft.write(checkpoint)
                 self._mark(number, len(checkpoint), digest(list(checkpoint), checkpoint))
@@ -111,13 +111,15 @@ class Extension:
                 self._draft.remove(self._checkpoint_paths(number))
                 self._mark(number)
 
-    def _write_chunk(self, ledger: Ledger, columns: Sequence[Column]) -> dict[Key, Review]:
+    def _write_chunk(self, ledger: Ledger, columns: Sequence[Column], *, full: bool) -> dict[Key, Review]:
         first = number = sum(chunk.runs for chunk in self._chunks)
         for commit in by_commit(columns):
             ledger.add(commit, number, judge=commit[-1].run.order >= self._earliest)
             number += len(commit)
         reviews = ledger.review(first)
-        chunk, files = encode_chunk(self._folder(len(self._chunks)), columns, first, ledger, reviews)
+        chunk, files = encode_chunk(
+            self._folder(len(self._chunks)), columns, first, ledger, reviews, full=full
+        )
         self._chunks.append(chunk)
         self._draft.write(files)
         return reviews

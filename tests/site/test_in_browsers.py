@@ -11,6 +11,7 @@ import pytest
 from bench.model import Cause, Culprit, Forecast, Peak, Result, Status, Verdict, Work
 from bench.report.changes import describe_change, describe_interval
 from bench.report.links import series_url
+from bench.site import chunks
 from evaluation.charts import serving
 from evaluation.simulated_project import commit
 from tests.support import browsers
@@ -83,7 +84,9 @@ def awkward_run():
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     root = tmp_path_factory.mktemp("pages")
-    publish(root / "my repo" / "bench", stories())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(chunks, "CHUNK_RUNS", 10)  # So that some are full, and compressed.
+        publish(root / "my repo" / "bench", stories())
     with serving(root) as url:
         yield f"{url}/my%20repo/bench/"
 

@@ -30,7 +30,13 @@ async function file(name, stamp) {
   if (!received) throw new Error(`${path} is damaged.`);
   if (received.version !== kernelwatch.version)
     throw new Error(`${path} was written by another version of Kernelwatch.`);
+  if (typeof received.content === "string") received.content = inflated(received.content);
   return received.content;
+}
+
+function inflated(base64) {
+  const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).json();
 }
 
 export const loadLibrary = async () => window.Plotly ?? script(kernelwatch.library);
