@@ -156,6 +156,11 @@ class Profile(_Section, frozen=True, kw_only=True):
     cost: Cost
     atomics: Atomics
 
+    def __post_init__(self) -> None:
+        sizes = self.sector_bytes, self.line_bytes, self.banks
+        if any(size.bit_count() > 1 or not 4 <= size <= 1024 for size in sizes) or sizes[0] > sizes[1]:
+            raise ValueError("sector_bytes ≤ line_bytes and banks must be powers of two from 4 to 1024")
+
 
 def builtin_profiles() -> list[str]:
     return sorted(path.stem for path in _FOLDER.glob("*.json"))

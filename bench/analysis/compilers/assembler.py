@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
+from bench.analysis.ptx.syntax import CannotEmulate
 from bench.errors import UnavailableError
 from bench.measure.protocol import Fault
 
@@ -46,7 +47,7 @@ def assemble(ptx: str, kernel: str, architecture: str, most_registers: int | Non
     try:
         handle = nvjitlink.create(len(options), options)
     except nvjitlink.nvJitLinkError:
-        raise Fault(f"NVIDIA's assembler does not know the architecture {architecture}") from None
+        raise CannotEmulate(f"NVIDIA's assembler does not know the architecture {architecture}") from None
     try:
         nvjitlink.add_data(handle, nvjitlink.InputType.PTX, text, len(text), "kernel.ptx")
         nvjitlink.complete(handle)
@@ -54,7 +55,8 @@ def assemble(ptx: str, kernel: str, architecture: str, most_registers: int | Non
     except nvjitlink.nvJitLinkError:
         nvjitlink.get_error_log(handle, log := bytearray(nvjitlink.get_error_log_size(handle)))
         said = log.decode(errors="replace").strip("\0\n")[:_LOG_CHARACTERS]
-        raise Fault(f"NVIDIA's assembler refuses the kernel:\n{said}") from None
+        refusal = Fault if "too much shared" in said else CannotEmulate
+        raise refusal(f"NVIDIA's assembler refuses the kernel: {said}") from None
     finally:
         nvjitlink.destroy(handle)
     return read_usage(log.decode(errors="replace"), kernel)

@@ -120,7 +120,7 @@ _PRELUDE = r"""
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #define AS(type, value) __builtin_astype(value, type)
 #define SREG(name, axis) __nvvm_read_ptx_sreg_##name##_##axis()
-#define ENVREG(n) ({ int r; __asm__("mov.u32 %0, %%envreg" #n ";" : "=r"(r)); r; })
+#define ENVREG(n) ({ int envreg##n(void) __asm__("llvm.nvvm.read.ptx.sreg.envreg" #n); envreg##n(); })
 #define OFFSET_x ENVREG(3)
 #define OFFSET_y ENVREG(4)
 #define OFFSET_z ENVREG(5)

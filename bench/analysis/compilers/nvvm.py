@@ -9,8 +9,8 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
+from bench.analysis.ptx.syntax import CannotEmulate
 from bench.errors import UnavailableError
-from bench.measure.protocol import Fault
 
 _LOG_CHARACTERS = 2000
 _ARCHITECTURE = 100
@@ -50,6 +50,8 @@ def optimise(ir: str, *, exact: bool, flush_to_zero: bool) -> str:
     libdevice = require_nvvm()
     from cuda.bindings import nvvm
 
+    # Clang calls every function convergent, which keeps loops rolled. The intrinsics that are keep saying so.
+    ir = re.sub(r"^(attributes #\d+ = .*) convergent ", r"\1 nounwind ", ir, flags=re.MULTILINE)
     text = (_HEADER + _FOREIGN.sub("", ir) + _VERSIONS).encode()
     options = [f"-arch=compute_{_ARCHITECTURE}", "-generate-line-info"]
     options += [f"-prec-div={exact:d}", f"-prec-sqrt={exact:d}", f"-ftz={flush_to_zero:d}"]
@@ -62,7 +64,7 @@ def optimise(ir: str, *, exact: bool, flush_to_zero: bool) -> str:
     except nvvm.nvvmError:
         nvvm.get_program_log(program, log := bytearray(nvvm.get_program_log_size(program)))
         said = log.decode(errors="replace").strip("\0\n")[:_LOG_CHARACTERS]
-        raise Fault(f"NVIDIA's optimiser refuses the program:\n{said}") from None
+        raise CannotEmulate(f"NVIDIA's optimiser refuses the program: {said}") from None
     finally:
         nvvm.destroy_program(program)
     return _for_older_cards(ptx.rstrip(b"\0").decode(errors="replace"))

@@ -50,16 +50,24 @@ class Analysis:
 
         return max(self.counts.launches, key=waits)[0]
 
-    def _derived(self, place: Place | None, counts: Counts, launch: LaunchCounts) -> Counts:
+    @property
+    def unreached(self) -> set[str]:
+        """The text of the lines in loops that the sample never entered."""
+        places = {place for launch, _ in self.counts.launches for place in launch.unreached}
+        return {self._text(place).strip() for place in places}
+
+    def _text(self, place: Place | None) -> str:
         lines = self.counts.sources.get(place.file, ()) if place else ()
-        text = lines[place.line - 1] if place and place.line <= len(lines) else ""
+        return lines[place.line - 1] if place and place.line <= len(lines) else ""
+
+    def _derived(self, place: Place | None, counts: Counts, launch: LaunchCounts) -> Counts:
         instructions = counts.get("instructions", 0)
         return {
             "groups": launch.groups,
             "idle_instructions": instructions
             - counts.get("lane_instructions", 0) * launch.warps / launch.items,
             "function_instructions": instructions
-            if _CALLS_A_FUNCTION.search(text) or counts.get("functions")
+            if _CALLS_A_FUNCTION.search(self._text(place)) or counts.get("functions")
             else 0,
             **{
                 f"wasted_{kind}_sectors": counts.get(f"{kind}_sectors", 0)

@@ -83,13 +83,15 @@ def _occupancy(base: Analysis, head: Analysis) -> Cause:
 
 
 def _declaration(base: Analysis, head: Analysis) -> Place | None:
-    """A new or changed line that declares an array in shared memory."""
-    for file, lines in sorted(head.counts.sources.items()):
-        known = {line.strip() for line in base.counts.sources.get(file, ())}
-        for number, line in enumerate(lines, 1):
-            if _SHARED_ARRAY.search(line) and line.strip() not in known:
-                return Place(file, number)
-    return None
+    """A line that declares an array in shared memory, a new or changed one if there is any."""
+    known = {line.strip() for lines in base.counts.sources.values() for line in lines}
+    declared = [
+        (line.strip() in known, Place(file, number))
+        for file, lines in head.counts.sources.items()
+        for number, line in enumerate(lines, 1)
+        if _SHARED_ARRAY.search(line)
+    ]
+    return min(declared)[1] if declared else None
 
 
 def _explanation(subject: str, worse: Counts, better: Counts) -> Explanation | None:

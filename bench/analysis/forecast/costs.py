@@ -70,7 +70,7 @@ def _atomic_costs(instruction: Instruction, counts: Counts, profile: Profile) ->
         passes * lanes / random_passes / along(atomics.by_addresses, among),
         operations * chance / (atomics.same_float if floating else atomics.same_int),
     )
-    return {"atomic_collisions": operations * chance, "atomic_seconds": seconds}
+    return {"atomic_collisions": counts["atomic_operations"] * chance, "atomic_seconds": seconds}
 
 
 def _different(choices: float, draws: int) -> float:

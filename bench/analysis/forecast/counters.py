@@ -16,7 +16,7 @@ from bench.analysis.forecast.requests import Floats
 from bench.analysis.forecast.sampling import Sample
 from bench.analysis.forecast.trace import Counts, Trace
 from bench.analysis.profile import Profile
-from bench.analysis.ptx.flow import Block, flow_of
+from bench.analysis.ptx.flow import Block, Loop, flow_of
 from bench.analysis.ptx.syntax import Instruction, Place
 
 Lines = dict[Place | None, Counts]
@@ -39,6 +39,8 @@ class LaunchCounts:
     """The longest work-group's waits over the mean."""
     footprint: dict[str, float]
     written: dict[str, float]
+    unreached: frozenset[Place]
+    """Lines with a loop that no sampled work-group entered, though others may."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,7 @@ def count_launch(
         slowest,
         traffic.footprint,
         traffic.written,
+        _unreached(launch, lines) if len(sample.groups) < launch.group_count else frozenset(),
     )
 
 
@@ -151,6 +154,10 @@ def _add_waits(sites: Sites, executions: _Executions, profile: Profile) -> float
                 subject = _subject({**sites[instruction], **needs[instruction]})
                 sites[instruction][f"{prefix}_{subject}"] += amount * groups
     durations = sum((by_group[block] * cycles[block] for block in cycles), np.zeros(1))
+    longest = int(durations.argmax())
+    for block, spent in waits["wait"].items():
+        for instruction, amount in spent.items():
+            sites[instruction]["longest_wait"] += amount * by_group[block][longest]
     mean = float((trace.weights * durations).sum()) / launch.group_count
     return float(durations.max()) / mean if mean else 1.0
 
@@ -164,6 +171,11 @@ def _add_instructions(sites: Sites, executions: _Executions) -> None:
                 counts[name] += amount * warps
             counts["instructions"] -= counts.pop("merged", 0)
             counts["lane_instructions"] = counts["instructions"] * lanes_each
+
+
+def _unreached(launch: Launch, lines: Lines) -> frozenset[Place]:
+    loops = (node for node in flow_of(launch.kernel).order if isinstance(node, Loop))
+    return frozenset(one.place for loop in loops for one in loop.instructions if one.place) - lines.keys()
 
 
 def _subject(counts: Counts) -> str:

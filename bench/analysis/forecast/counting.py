@@ -22,6 +22,7 @@ from bench.analysis.ptx.syntax import CannotEmulate, Kernel
 from bench.backends.kernel.plan import Plan
 from bench.backends.kernel.problem import Problems
 from bench.backends.kernel.trial import Trial
+from bench.measure.protocol import Fault
 from bench.model import Resources
 from bench.suite.cases import Case, Side
 
@@ -106,9 +107,7 @@ class Counting:
         room = occupancy(launch, usage, profile)
         self.resources = room.resources
         if not room.groups:
-            raise CannotEmulate(
-                f"the launch would fail: a work-group needs more {room.limit} than the card has"
-            )
+            raise Fault(f"the launch would fail: a work-group needs more {room.limit} than the card has")
         # The more different launches a case has, the less each one's error matters.
         steps = SAMPLE_STEPS / (1 + len(self._launches))
         sample = take_sample(launch, self._setting, room.groups * profile.multiprocessors, steps)

@@ -129,9 +129,17 @@ EXPLANATIONS: dict[str, list[Explanation]] = {
     "stack": [
         Explanation(
             "spills",
-            sum_of("stack_lines"),
+            sum_of("stack_lines", "stack_load_sectors"),
             sum_of("stack_requests"),
             "makes {} accesses to spilled registers or private arrays",
+        ),
+    ],
+    "imbalance": [
+        Explanation(
+            "imbalance",
+            sum_of("longest_wait"),
+            sum_of("longest_wait"),
+            "holds the slowest work-group for {} cycles",
         ),
     ],
     "barriers": [Explanation("barriers", sum_of("barriers"), sum_of("barriers"), "waits at {} barriers")],

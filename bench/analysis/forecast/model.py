@@ -16,6 +16,7 @@ Key = TypeVar("Key")
 WAITING = "latency"
 LAUNCHING = "launch overhead"
 DISPATCHING = "starting work-groups"
+STRAGGLING = "its slowest work-group"
 _WHOLE_CARD = ("L2 bandwidth", "memory bandwidth", "atomic operations")
 _WAITS = ("arithmetic", "global", "shared", "constant", "stack", "barriers", "atomics")
 
@@ -45,7 +46,7 @@ FIT = Fit()
 class Charge(NamedTuple):
     unit: str
     subject: str
-    """The kind of work: one of `_WAITS`."""
+    """The kind of work: one of `_WAITS`, or what lies in the launch."""
     place: Place | None
     seconds: float
 
@@ -87,8 +88,10 @@ def estimate(case: CaseCounts, profile: Profile, fit: Fit = FIT) -> Estimate:
         spent = _spent(units, launch, times, profile, fit)
         charges += [one._replace(seconds=one.seconds * spent[one.unit] / units[one.unit]) for one in own]
         charges.append(Charge(DISPATCHING, DISPATCHING, None, spent[DISPATCHING]))
+        charges.append(Charge(STRAGGLING, "imbalance", None, spent[STRAGGLING]))
         at_best += sum(_overlapped(units, fit.overlap).values())
     busy = sum(charge.seconds for charge in charges)
+    straggling = sum(charge.seconds for charge in charges if charge.unit == STRAGGLING)
     commands = case.fills + sum(times for _, times in case.launches)
     floor = (case.is_cuda and profile.launch.cuda_floor) or profile.launch.floor
     fixed = [
@@ -97,7 +100,7 @@ def estimate(case: CaseCounts, profile: Profile, fit: Fit = FIT) -> Estimate:
     ]
     seconds = busy + sum(charge.seconds for charge in fixed)
     size = sum({launch.kernel: launch.size for launch, _ in case.launches}.values())
-    return Estimate(seconds, charges + fixed, size, busy / at_best if at_best else 1.0)
+    return Estimate(seconds, charges + fixed, size, (busy - straggling) / at_best if at_best else 1.0)
 
 
 def _missing_share(footprint: float, profile: Profile) -> float:
@@ -121,8 +124,8 @@ def _work(launch: LaunchCounts, cold: float, profile: Profile, fit: Fit) -> Iter
         ("integer", "integer arithmetic", "arithmetic", cycle * cost.int32),
         ("multiplies", "integer multiplication", "arithmetic", cycle * cost.int_multiply),
         ("fp64", "fp64 arithmetic", "arithmetic", cycle * cost.fp64),
-        ("special", "special functions", "arithmetic", cycle * cost.special),
-        ("conversions", "special functions", "arithmetic", cycle * cost.conversion),
+        ("special", "special functions and conversions", "arithmetic", cycle * cost.special),
+        ("conversions", "special functions and conversions", "arithmetic", cycle * cost.conversion),
         ("barriers", "barriers", "barriers", fit.barriers * cycle * cost.barrier),
         ("shuffles", "L1 and shared memory", "shared", cycle * cost.shuffle),
         ("shared_wavefronts", "L1 and shared memory", "shared", cycle * cost.shared),
@@ -183,5 +186,5 @@ def _spent(
                 spent[unit] += seconds * waves
     # However the others are spread, the launch lasts as long as its slowest group.
     total, slowest = sum(spent.values()), one_group * max(0, launch.slowest - 1)
-    spent[WAITING] += (total**fit.overlap + slowest**fit.overlap) ** (1 / fit.overlap) - total
+    spent[STRAGGLING] = (total**fit.overlap + slowest**fit.overlap) ** (1 / fit.overlap) - total
     return spent

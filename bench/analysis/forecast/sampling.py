@@ -1,6 +1,7 @@
 """Which work-groups of a launch are executed, and how many of its groups each stands for."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +9,10 @@ from numpy.typing import NDArray
 
 from bench.analysis.emulator.batch import Batch, Launch
 from bench.analysis.emulator.execution import cost, execute
+from bench.analysis.emulator.memory import Region
 from bench.analysis.forecast.trace import Recorder, Setting, Trace
 from bench.analysis.profile import Profile
+from bench.analysis.ptx.flow import flow_of
 
 SAMPLE_STEPS = 100_000
 """The work that a sample aims for, about half a second. A single work-group may take more."""
@@ -18,6 +21,8 @@ _STRETCH_INSTRUCTIONS = 400
 _MOST_LANES = 2**17
 _TOUCHES_PER_STEP = 10
 _MOST_SPREAD = 64
+_PROBES = 4096
+_EXTREME = 8
 # Multiples of these fill a line, a square or a cube evenly, and never fall into step with a grid's width.
 _IRRATIONALS = (0.6180339887, 0.7548776662, 0.8191725134)
 
@@ -78,14 +83,28 @@ def _spread(launch: Launch, count: int) -> list[int]:
     return groups
 
 
+def _outliers(launch: Launch) -> Iterator[int]:
+    """The groups that probably read an extreme count or row length, going by its place in its buffer."""
+    steering = flow_of(launch.kernel).steered_by
+    for parameter, buffer in zip(launch.kernel.parameters, launch.arguments, strict=True):
+        if parameter.name in steering and isinstance(buffer, Region) and buffer.size >= 8:
+            values = buffer.contents[: buffer.size // 4 * 4].view(np.int32)
+            typical = values[:: max(1, len(values) // _PROBES)]
+            if (typical[1:] >= typical[:-1]).all() and typical[0] < typical[-1]:  # Where each row begins.
+                values = np.diff(values)
+                typical = values[:: max(1, len(values) // _PROBES)]
+            if values[place := int(values.argmax())] > _EXTREME * (1 + abs(np.quantile(typical, 0.9))):
+                yield place * launch.group_count // len(values)
+
+
 def _choose(launch: Launch, middle: int, room: int, reach: int) -> tuple[dict[int, float], range]:
-    """The first and last groups stand for themselves, and an even spread for all others.
+    """The first, the last and outliers stand for themselves, and an even spread for all others.
 
     Those that only show what neighbours share stand for none: a run up to the middle, and the groups
     before that run on the other axes if they are within `reach` of it.
     """
     total = launch.group_count
-    edges = {0, total - 1} if room >= 8 else set()
+    edges = {0, total - 1, *_outliers(launch)} if room >= 8 else set()
     spread = {middle} if room < 8 else set(_spread(launch, min(room // 4, _MOST_SPREAD))) - edges
     rows = [math.prod(launch.groups[:axis]) for axis in (1, 2) if launch.groups[axis] > 1]
     back = [0, *(row for row in rows if 1 < row <= reach)]

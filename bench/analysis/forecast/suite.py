@@ -107,7 +107,7 @@ def _without_counts(case: Case, profile: Profile, verdict: Verdict, reason: str 
 class Outlook:
     forecasts: tuple[Forecast, ...]
     failures: tuple[Result, ...]
-    """The cases that head could not build. Their forecasts say so too."""
+    """The cases that head could not build or launch. Their forecasts say so too."""
 
 
 def forecast_session(
@@ -145,14 +145,14 @@ def forecast_session(
                 answer = _without_counts(
                     case, profile, Verdict.INCOMPARABLE, failure.summary or failure.message
                 )
-                if failure.message.startswith("the build"):
+                if failure.summary:  # The kernel's own fault, and no crash or time-out of ours.
                     failures.append(Result(name=case.name, status=Status.ERROR, message=failure.message))
             forecasts.append(answer.replace(muted=not head.benchmark(case).alert))
     return Outlook(tuple(forecasts), tuple(failures))
 
 
 def forecast_suite(job: Job, pairing: Pairing, profile: Profile) -> Run:
-    """A run that timed nothing. Its only results are the cases that do not build."""
+    """A run that timed nothing. Its only results are the cases that do not build or launch."""
     with open_session(job, pairing) as session:
         outlook = forecast_session(session, profile)
     return Run(

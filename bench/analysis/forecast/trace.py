@@ -15,7 +15,7 @@ from bench.analysis.forecast.instructions import neighbours
 from bench.analysis.forecast.requests import WORD, Integers, distinct, run_lengths, starts, tiled, wavefronts
 from bench.analysis.profile import Profile
 from bench.analysis.ptx.flow import Block
-from bench.analysis.ptx.syntax import Instruction
+from bench.analysis.ptx.syntax import CannotEmulate, Instruction
 
 _MOST_TOUCHES = 8_000_000
 _STEPS_AN_ACCESS = 30
@@ -77,6 +77,7 @@ class Recorder(Observer):
         self._warp = launch.warp_size
         self._weights: Any = weights.repeat(launch.warps)
         self._now = 0.0
+        self._has_skipped = False
         self._active: Mask | None = None
         self._lanes = np.zeros(0, np.uint8)
         self._neighbours: dict[Instruction, set[int]] = {}
@@ -87,7 +88,7 @@ class Recorder(Observer):
         return len(self.trace.repeats)
 
     def repeat(self, since: int, times: int) -> None:
-        repeats = self.trace.repeats
+        repeats, self._has_skipped = self.trace.repeats, True
         repeats[since:] = [count * (1 + times) for count in repeats[since:]]
         self._now += (self._now - self.trace.clock[since]) * times
 
@@ -129,6 +130,7 @@ class Recorder(Observer):
     def _global(self, access: Access, event: int) -> Counts:
         sector, per_line = self._profile.sector_bytes, self._profile.line_bytes // self._profile.sector_bytes
         owners, trace = access.lanes // self._warp, self.trace
+        self._refuse_overrun(access)
         if image := self._images.get(access.region):
             access = access._replace(offsets=tiled(access.offsets, image.size[0] * access.size))
         warps, sectors, lanes = distinct(owners, access.offsets // sector)
@@ -172,6 +174,15 @@ class Recorder(Observer):
             counts["operations"] = float(self._weights[warps] @ lanes)
             counts["words"] = self._sum(warps)
         return {f"{access.kind}_{name}": count for name, count in counts.items()}
+
+    def _refuse_overrun(self, access: Access) -> None:
+        """Once passes of a loop were skipped, an index may be wrong through no fault of the kernel's."""
+        region, offsets = access.region, access.offsets
+        if access.kind == "load" or self._has_skipped or region in self._images:
+            return
+        if offsets.min() < 0 or offsets.max() + access.size > region.size:
+            place = access.instruction.place or "the kernel"
+            raise CannotEmulate(f"{place} writes outside {region.name}; `kernelwatch check` says more")
 
     def _shared(self, access: Access) -> Counts:
         size = self._vector_size(access)

@@ -72,12 +72,15 @@ def forecast(
     interval = _interval(old.estimate, new.estimate)
     tolerance = max(tolerance, TOLERANCE)
     outcome = verdict.decide(verdict.Evidence(ratio, interval, interval), tolerance)
+    reason = "the change is within the model's error" if outcome is Verdict.UNCLEAR else None
+    if outcome is Verdict.SAME and old.unreached != new.unreached:
+        outcome, reason = Verdict.UNCLEAR, "a loop changed that none of the sampled work-groups entered"
     known = _described(name, new, outcome)
     return known.replace(
         ratio=round(ratio, 4),
         low=round(interval.low, 4),
         high=round(interval.high, 4),
-        reason="the change is within the model's error" if outcome is Verdict.UNCLEAR else None,
+        reason=reason,
         causes=explain(old, new) if abs(math.log(ratio)) > math.log1p(TOLERANCE / 2) else (),
         resources={"base": old.main.occupancy.resources, **known.resources},
     )
@@ -92,7 +95,7 @@ def _described(name: str, head: Analysis, outcome: Verdict) -> Forecast:
         gpu=head.profile.name,
         verdict=outcome,
         resources={"head": head.main.occupancy.resources},
-        bottleneck=head.estimate.bottleneck,
+        bottleneck=None if outcome is Verdict.INCOMPARABLE else head.estimate.bottleneck,
         validated=head.profile.validated,
         counters=dict(counters),
     )

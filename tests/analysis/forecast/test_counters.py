@@ -11,6 +11,7 @@ from bench.analysis.forecast.occupancy import occupancy
 from bench.analysis.forecast.requests import tiled, wavefronts
 from bench.analysis.profile import load_profile
 from bench.analysis.ptx.syntax import CannotEmulate, Kernel
+from bench.measure.protocol import Fault
 from tests.support.emulated import H100, counting, totals
 
 ITEMS = 2**20
@@ -115,7 +116,7 @@ def test_a_launch_that_the_card_would_refuse_says_so(tmp_path):
             for (int i = 0; i < 96; i++) ((volatile float *)a)[i + threadIdx.x] = kept[95 - i];
         }"""
     benchmark = "kernel: k\ngrid: 1\nblock: 1024\nargs: {a: {shape: 2048, init: zeros}}"
-    with pytest.raises(CannotEmulate, match="needs more registers"):
+    with pytest.raises(Fault, match="needs more registers"):
         counting(tmp_path, source, benchmark).count()
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from bench.analysis.forecast.spot_check import wrong_output
 from bench.analysis.forecast.verdict import forecast
+from bench.analysis.ptx.syntax import CannotEmulate
 from tests.support.emulated import H100, counting
 
 SOURCE = """
@@ -67,6 +68,43 @@ def test_shared_memory_that_leaves_room_for_few_warps_is_named_where_it_is_decla
     found = forecast("k", side(narrow)[1], side(narrow, ("[32][33]", "[32][353]"))[1], H100)
     assert (found.verdict, found.causes[0].kind, found.causes[0].line) == ("slower", "occupancy", 2)
     assert [found.resources[role].shared_bytes for role in ("base", "head")] == [32 * 33 * 4, 32 * 353 * 4]
+
+
+ROWS = """
+    kernel void k(global const int *lengths, global float *out) {
+        float value = 1;
+        for (int j = 0; j < lengths[get_global_id(0)] * {times}; j++)
+            value = value * 0.99f + 0.1f;
+        if (get_group_id(0) == 1234)
+            for (int j = 0; j < lengths[j]; j++) value = sqrt(value + {rare});
+        out[get_global_id(0) + {shift}] = value;
+    }"""
+
+
+def rows(folder, times=1, rare=1, shift=0):
+    source = ROWS.replace("{times}", str(times)).replace("{rare}", str(rare)).replace("{shift}", str(shift))
+    benchmark = """
+        kernel: k
+        global: 2**20
+        local: 256
+        args: {lengths: {shape: 2**20, init: "1 + 20000 * (arange(2**20) == 777777)"}, out: {shape: 2**20}}"""
+    return counting(folder / f"{times} {rare} {shift}", source, benchmark).count()
+
+
+def test_one_long_row_in_a_million_is_sampled_and_named(tmp_path):
+    found = forecast("k", rows(tmp_path), rows(tmp_path, times=4), H100)
+    assert (found.verdict, found.causes[0].kind) == ("slower", "imbalance")
+    assert found.causes[0].line in (3, 4)
+
+
+def test_a_change_that_the_sample_never_ran_is_not_called_the_same(tmp_path):
+    found = forecast("k", rows(tmp_path), rows(tmp_path, rare=2), H100)
+    assert (found.verdict, found.reason[:14]) == ("unclear", "a loop changed")
+
+
+def test_a_write_past_the_end_gets_no_ratio(tmp_path):
+    with pytest.raises(CannotEmulate, match=r"k\.cl:7 writes outside out"):
+        rows(tmp_path, times=0, shift=9)
 
 
 def test_a_cause_gives_both_figures_on_heads_line(side):
