@@ -18,7 +18,7 @@ SPIKES = (1.25, 1.5)
 KOKKOS = "changepoint/kokkos_reduction_gcc_series_ns.tsv"
 TUNING_RUNS = 500
 """Kokkos's first runs. The constants were chosen on these, and the rest were set aside."""
-_MOST_ALERTS, _FEWEST_FOUND = 0.08, (0.60, 0.85)
+MOST_ALERTS, FEWEST_FOUND = 0.08, (0.60, 0.85)
 _FIRST_SERIES_COLUMN = 5
 OURS, WITH_LIKELY, PEER = "`slower`", "`slower` or likely slower", "150% of the previous run"
 
@@ -78,8 +78,8 @@ class Rates:
         return self._hits[key] / self._trials[key]
 
     def against_targets(self) -> str:
-        found = (self.rate(spike) >= least for spike, least in zip(SPIKES, _FEWEST_FOUND, strict=True))
-        return ", ".join("met" if met else "missed" for met in (self.rate() <= _MOST_ALERTS, *found))
+        found = (self.rate(spike) >= least for spike, least in zip(SPIKES, FEWEST_FOUND, strict=True))
+        return ", ".join("met" if met else "missed" for met in (self.rate() <= MOST_ALERTS, *found))
 
     def __str__(self) -> str:
         low, high = binomial_interval(self._hits[None], self._trials[None])
