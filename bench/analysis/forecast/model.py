@@ -29,14 +29,14 @@ class Fit:
     """Units' times add up as a norm with this exponent: 1 would be no overlap, and infinity a perfect one."""
     issue: float = 0.882
     waits: float = 1.16
-    barriers: float = 0.59
-    l2: float = 0.964
-    dram: float = 0.97
+    barriers: float = 0.591
+    l2: float = 0.963
+    dram: float = 0.971
     """Factors on these units' times."""
     partial: float = 1.23
     """A factor on what it costs more to write only parts of a line."""
     turnover: float = 237.0
-    turnover_a_warp: float = 33.2
+    turnover_a_warp: float = 33.3
     """The cycles that a work-group keeps its place beyond its own instructions."""
 
 

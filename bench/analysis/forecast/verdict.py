@@ -16,7 +16,7 @@ TOLERANCE = 0.05
 REPEATABILITY = 0.035
 """On a card, edits that change no counter still move the time by this much."""
 TOWARDS_SAME = 0.258
-AWAY_FROM_SAME = 0.702
+AWAY_FROM_SAME = 0.703
 """The ends of the 90% interval, in logarithms, for sides that have nothing in common. They are the model's
 errors on a real card, by `python -m evaluation.forecast_fit`: it mostly understates a change."""
 
