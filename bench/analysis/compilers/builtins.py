@@ -279,7 +279,8 @@ def _copy(call: Call, strided: str | None) -> str:
     to, source = (
         ("i", "i") if not strided else ("i", "i * d") if call.first.space == "local" else ("i * d", "i")
     )
-    return f"for (size_t i = ITEM; i < c; i += ITEMS) a[{to}] = b[{source}]; return 0;"
+    # Backwards, so that a work-item which does not wait can't count on having copied its own element.
+    return f"for (size_t i = ITEMS - 1 - ITEM; i < c; i += ITEMS) a[{to}] = b[{source}]; return 0;"
 
 
 def _coordinates(name: str, kind: CType) -> str:

@@ -83,14 +83,15 @@ class Region:
 
 class AddressSpace:
     def __init__(self) -> None:
-        self._regions: list[Region] = []
-        self._starts: list[int] = []
+        self.null = Region.blank("a null pointer", "const", 0)
+        self._regions = [self.null]
+        self._starts = [0]
 
     def place(self, region: Region) -> int:
         """A region lies in the middle of its stretch, so that an overrun either way is still its own."""
         if region not in self._regions:
             spacing = region.spacing
-            start = spacing * (1 + len(self._regions))
+            start = spacing * len(self._regions)
             if region.size > spacing // 2 or (spacing == _SMALL_SPACING and start + spacing > 2**32):
                 raise CannotEmulate(f"the kernel has more {region.space} memory than a GPU holds")
             region.base = start + spacing // 2

@@ -123,6 +123,8 @@ class Checker(Observer):
             where = f"outside the image {name}"
         elif abs(offset) > region.spacing // 2:
             where = "at an address far outside every array"
+        elif region is self.batch.memory.null:
+            where = "through a null pointer"
         elif region.size % size or offset % size or not name.isidentifier():
             where = f"{size} bytes at byte {offset} of {name}, which has {region.size} bytes"
         else:

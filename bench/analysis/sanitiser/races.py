@@ -137,7 +137,7 @@ class Races:
             history.last_load = access.instruction, visits
         elif access.kind == "atomic" and history.last_load:
             (load, earlier), history.last_load = history.last_load, None
-            if load not in self._peeks and np.isin(visits, earlier).any():
+            if load not in self._peeks and np.isin(visits, earlier).all():
                 self._peeks.add(load)
 
     def _compare(

@@ -91,6 +91,12 @@ def test_two_arguments_that_overlap_are_one_memory(tmp_path, offset, kinds):
     assert [defect.kind for defect in defects_in(tmp_path, source, benchmark)] == kinds
 
 
+def test_a_null_pointer_is_named(tmp_path):
+    source = "kernel void k(global int *y) { y[get_global_id(0)] = 1; }"
+    [defect] = defects_in(tmp_path, source, "kernel: k\nglobal: 8\nargs: {y: {nullptr: true}}")
+    assert defect.message == "work-item 0 of group 0 writes through a null pointer"
+
+
 def test_a_write_beside_an_image_is_out_of_bounds_although_the_next_row_is_there(tmp_path):
     source = """
         kernel void k(write_only image2d_t picture) {

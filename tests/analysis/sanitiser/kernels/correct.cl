@@ -12,6 +12,15 @@ KERNEL(all_write_and_read_one_value) {
     first = x[0];
     y[G] = first;
 }
+KERNEL(copies_that_are_waited_for) {
+    local float tile[64];
+    event_t arrived = async_work_group_copy(tile, x + G - L, 64, 0);
+    wait_group_events(1, &arrived);
+    tile[L] *= 2;
+    SYNC;
+    event_t left = async_work_group_copy(y + G - L, tile, 64, 0);
+    wait_group_events(1, &left);
+}
 KERNEL(bytes_of_one_word) {
     ((global uchar *)y)[G] = G;
 }

@@ -33,6 +33,10 @@ KERNEL(counter_read_while_it_counts) {
     atomic_inc(zeros);
     y[G] = zeros[0];  // race
 }
+KERNEL(one_of_the_elements_read_is_a_counter) {
+    y[G] = zeros[G];
+    atomic_inc(zeros);  // race
+}
 KERNEL(maximum_read_too_soon) {
     local int most;
     if (L == 0) most = 0;
@@ -43,7 +47,7 @@ KERNEL(maximum_read_too_soon) {
 KERNEL(copy_not_waited_for) {
     local float tile[64];
     async_work_group_copy(tile, x + G - L, 64, 0);
-    y[G] = tile[63 - L];  // race
+    y[G] = tile[L];  // race
 }
 KERNEL(unused_read_past_the_end) {
     float next = x[G + 1];  // out-of-bounds
