@@ -175,7 +175,7 @@ class Definedness:
         found: Numbers = reduce(np.maximum, marks)
         if opcode in _COPYING or opcode in BARRIERS:
             return found
-        return np.where(found == _UNSET, self._mark(instruction, None), found) | np.sign(found)
+        return np.bitwise_or(np.where(found == _UNSET, self._mark(instruction, None), found), found > 0)
 
     def _logic(self, deciding: bool, sources: tuple[Operand, ...]) -> Numbers:
         """A defined false decides an `and` whatever the other side is, and a defined true an `or`."""
