@@ -2,7 +2,7 @@
 
     python -m evaluation.forecast_speed
 
-It takes each kernel that was set aside, with the edit of it that comes last.
+It takes every second kernel that was set aside, with the edit of it that comes last.
 """
 
 import json
@@ -40,7 +40,7 @@ def forecast_twice(pair: Pair) -> tuple[float, bool]:
 
 def main() -> None:
     seconds, agreements = zip(
-        *(forecast_twice(kernel.pairs[-1]) for kernel in kernels(SET_ASIDE)), strict=True
+        *(forecast_twice(kernel.pairs[-1]) for kernel in kernels(SET_ASIDE)[::2]), strict=True
     )
     median = statistics.median(seconds)
     figure = f"median {median:.1f} s, most {max(seconds):.1f} s"

@@ -40,7 +40,7 @@ from evaluation.forecast_pairs import (
 
 CPU = "pocl"
 _MOST_ROUNDS = 41
-_CPU_SECONDS_A_VARIANT = 1.5
+_CPU_SECONDS_A_VARIANT = 0.3
 
 
 def open_device(kernel: Kernel, name: str, scratch: Path) -> Device:

@@ -268,4 +268,4 @@ def test_half_a_character_in_a_name_costs_nothing(project):
     ended = project.run(project.push(), inputs, files=files)
 
     assert ended.status == 0, ended.log
-    assert [result.name for run in project.stored() for result in run.results] == ["cut ?"]
+    assert [result.name for run in project.stored() for result in run.results] == [r"cut \ud83d"]

@@ -20,9 +20,19 @@ window.faults = [];
 addEventListener("error", (event) => faults.push(event.message));
 addEventListener("unhandledrejection", (event) => faults.push(String(event.reason)));
 window.opened = [];
+window.moves = [];
+for (const name of ["pushState", "replaceState"]) {
+  const real = history[name].bind(history);
+  history[name] = (...given) => (moves.push(Date.now()), real(...given));
+}
 window.open = (url) => opened.push(url);
 URL.createObjectURL = (blob) => void blob.text().then((text) => (window.saved = text));
 """
+_WITHIN_WEBKITS_LIMIT = """
+return navigator.vendor !== "Apple Computer, Inc."
+  || moves.filter((at) => at > Date.now() - 10_500).length < 60
+"""
+"""It throws at the 100th change of the address in ten seconds."""
 _DRAWN = "return document.querySelector('main h1') && !document.querySelector('[aria-busy], .waiting')"
 _CENTRE = """
 const element = document.querySelectorAll(arguments[0])[arguments[1]];
@@ -42,6 +52,7 @@ class Tab:
 
     def go(self, address):
         """Without loading the page again, which costs more than most tests."""
+        self.until(_WITHIN_WEBKITS_LIMIT)
         self.script("history.pushState(null, '', arguments[0])", address)
         self.redrawn(lambda: self.script("dispatchEvent(new Event('hashchange'))"))
 

@@ -27,7 +27,7 @@ KERNELS = """
         tile[get_local_id(0)] = null[0];
         vstore4((float4)tile[0], outOffset + get_global_id(1) * width + get_global_id(0), n);
     }
-    kernel void places(global Place *all, Place here, Opaque settings, global void *out) {
+    kernel void places(global Place *all, Place here, Settings settings, global void *out) {
         ((global float *)out)[get_global_id(0)] = all[get_global_id(0)].lat - here.lng + settings.gain;
     }
     kernel void copy(read_only image2d_t in, write_only image2d_t out, sampler_t how, float4 tint) {
@@ -35,7 +35,7 @@ KERNELS = """
         write_imagef(out, at, tint * read_imagef(in, how, at));
     }
 """
-HEADER = "typedef REAL real;\ntypedef struct { char tag; float gain; } Opaque;\n"
+HEADER = "typedef REAL real;\ntypedef struct { char tag; float gain; } Settings;\n"
 
 
 @pytest.fixture
@@ -52,7 +52,7 @@ def test_the_suite_runs_as_written_from_a_folder_of_the_repository(tmp_path, ker
     suite = yaml.safe_load((tmp_path / "my gpu/suite.yml").read_text())
     assert suite["types"] == {
         "Place": {"lat": "float", "lng": "float", "bins": "int[2]"},
-        "Opaque": {"bytes": "uchar[8]"},
+        "Settings": {"tag": "char", "gain": "float"},
     }
     done = kernelwatch("run", "my gpu/suite.yml", "--budget", 0.01, "--json", "out.json")
     assert done.returncode == 0, done.stdout + done.stderr
