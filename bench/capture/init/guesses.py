@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from bench.backends.kernel.device import Kind
-from bench.capture.init.signature import Signature, Slot, is_integer_type
-from bench.suite.datatypes import round_up
+from bench.capture.init.signature import Signature, Slot
+from bench.suite.datatypes import builtin_type, round_up
 
 _SIDES = {1: 2**20, 2: 512, 3: 64}
 """The size, by the number of dimensions that the buffers have."""
@@ -132,9 +132,17 @@ def _argument(slot: Slot, side: str, shape: list[str | int], body: str) -> Any:
     if opaque:
         return {"value": {"bytes": 0}}
     if slot.fields:
-        small = {name: _number(name, is_integer_type(kind), side) for name, kind in slot.fields.items()}
-        return {"value": {name: 1 if "[" in slot.fields[name] else value for name, value in small.items()}}
+        return {"value": {name: _field(name, kind, side) for name, kind in slot.fields.items()}}
     return side if _is_size(slot) else _number(slot.name, slot.is_integer, 1)
+
+
+def _field(name: str, kind: str, side: str) -> str | float:
+    if "[" in kind:
+        return 1
+    number = builtin_type(kind)
+    if not number or number.element.kind not in "iu":
+        return 0.5
+    return _number(name, True, side if number.element.itemsize >= 4 else 1)
 
 
 def _is_size(slot: Slot) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from bench.backends.kernel.device import Device, Kind, Parameter, Program
 from bench.backends.kernel.kernels import Kernels
 from bench.capture.init.hints import Hints
-from bench.suite.datatypes import builtin_type, struct_types
+from bench.suite.datatypes import struct_types
 from bench.suite.schema import Mistake, Suite
 from bench.suite.sources import Code
 from bench.suite.structs import definitions_of
@@ -90,8 +90,3 @@ def _fields(kernels: Kernels, struct: str, size: int, text: str) -> dict[str, st
         except Mistake:
             continue
     return {"bytes": f"uchar[{size}]"}
-
-
-def is_integer_type(name: str) -> bool:
-    builtin = builtin_type(name)
-    return bool(builtin and builtin.element.kind in "iu")
