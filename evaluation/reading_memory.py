@@ -10,7 +10,6 @@ from pathlib import Path
 import click
 
 from bench.formats import read_runs
-from bench.formats.runs import MAX_RESULTS
 from evaluation.tables import Row, print_table
 
 _TARGET = 10
@@ -34,7 +33,7 @@ def _memory_to_read(path: Path) -> int:
 
 
 def _rows(folder: Path, rows: int) -> Iterator[Row]:
-    most = min(rows, MAX_RESULTS)
+    most = rows // 2
     for cases, count in ((1, rows), (1000, rows), (most, rows), (most, most)):
         write_table(path := folder / "results.csv", cases, count)
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh_process:

@@ -102,7 +102,8 @@ def json_schema() -> dict[str, Any]:
     described = _adapter().json_schema()
     for name, section in described["$defs"].items():
         # Pydantic leaves out the docstrings of inherited fields.
-        for parent in filter(is_dataclass, getattr(schema, name).__bases__):
+        parents: list[Any] = list(filter(is_dataclass, getattr(schema, name).__bases__))
+        for parent in parents:
             for key, inherited in TypeAdapter(parent).json_schema()["properties"].items():
                 section["properties"][key]["description"] = inherited["description"]
     return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | described

@@ -6,4 +6,4 @@ def some_distances(seeds: np.ndarray, moves: int) -> np.ndarray:
     for _ in range(moves):
         state = state * np.uint32(1664525) + np.uint32(1013904223)
         place += np.exp(2j * np.pi * (state >> 8) / 2**24)
-    return abs(place)
+    return np.abs(place)
