@@ -135,6 +135,8 @@ class Measurement:
         by_key = {result.key: result for result in base}
         if self.rounds == 1:
             self._labels.find_renamed(head, base, self.cases["base"])
+        # A figure that is taken once a round, such as a peak of memory, does not ask for more rounds.
+        turns = 0 if self._defaults.process_per_sample else max(len(result.samples) for result in head)
         for ours in head:
             theirs, labelled = by_key.get(self._labels.base_key(ours.key)), self._labels.label(ours)
             if not theirs or not _is_judged(labelled) or _obstacle(ours, theirs):
@@ -143,7 +145,7 @@ class Measurement:
                 self._tests[ours.key] = PairedTest(labelled.tolerance, self._family, trim=self._defaults.trim)
             ratio = round_ratio(ours.samples, theirs.samples, labelled.better)
             mean_ratio = worse_ratio(_mean(ours), _mean(theirs), labelled.better)
-            self._tests[ours.key].add(ratio, mean_ratio, len(ours.samples))
+            self._tests[ours.key].add(ratio, mean_ratio, turns or len(ours.samples))
             if labelled.exact or not self._labels.is_kept(labelled):
                 self._need_no_rounds.add(ours.key)
 

@@ -213,7 +213,7 @@ class Benchmark(Launch):
     timeout: float | None = None
     """Seconds for one execution or hook: by default 60, 120 for `python` and 600 for a `command`."""
     budget: float | None = None
-    """Seconds of sampling for each case: 0.75, or in pairs 2 (5 for `python`); 10 and 60 for a `command`."""
+    """Seconds of sampling for each case: 0.75, or in pairs 2 (3 for `python`); 10 and 60 for a `command`."""
     precision: str | None = None
     """Unpaired sampling stops once the standard error is under this percentage; by default 2%."""
     tolerance: str | None = None

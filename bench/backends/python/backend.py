@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 class PythonBackend(Backend):
     # The first call may compile and autotune. Rounds are long, since new processes cost more than samples.
-    defaults = Defaults(timeout=120.0, paired_budget=5.0)
+    defaults = Defaults(timeout=120.0, paired_budget=3.0)
 
     def __init__(self, context: Context) -> None:
         from bench.backends.python.trial import Knowledge

@@ -95,7 +95,9 @@ def test_each_side_runs_its_own_code(measured):
 def test_peak_memory_is_a_metric(measured):
     assert measured.result("memory", "peak_host_memory").value == pytest.approx(2**24, rel=0.01)
     assert measured.comparison("memory", "peak_host_memory").verdict is Verdict.SLOWER
-    assert measured.comparison("in_place", "peak_host_memory").verdict is Verdict.SAME
+    steady = measured.comparison("in_place", "peak_host_memory")
+    # It is taken once a round, and must not wait for as many rounds as a time has pairs.
+    assert (steady.verdict, steady.reason) == (Verdict.SAME, None)
 
 
 def test_without_expect_the_result_is_held_against_the_bases(measured):
@@ -167,3 +169,16 @@ def test_a_framework_that_the_function_imports_itself_is_seeded(compare):
     text = "def late():\n    import numpy\n    values = numpy.random.rand(4)\n    return values.copy"
     outcome = compare("late: {python: a.py:late}", {"a.py": text}, {}, {}, budget=0.05, most_rounds=1)
     assert outcome.result("late").checked
+
+
+def test_a_sides_arrays_lie_elsewhere_in_each_round(compare, tmp_path):
+    text = f"""
+        import numpy
+        def placed():
+            values = numpy.zeros(8192)
+            with open({str(tmp_path / "offsets")!r}, "a") as offsets:
+                print(values.ctypes.data % 4096, file=offsets)
+            return values.sum
+    """
+    compare("placed: {python: a.py:placed}", {"a.py": text}, {}, {}, budget=0.05, most_rounds=4)
+    assert len(set((tmp_path / "offsets").read_text().split())) > 4

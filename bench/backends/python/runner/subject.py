@@ -21,6 +21,8 @@ from .triton_kernels import watching_triton
 
 _SEED = 20240229
 _LONGEST_REPEATED_TURN = 0.02
+_SPACERS, _SPACER_SIZES = 8, range(2**10, 2**16, 16)
+"""Too large for Python's own pools, and too small for pages of their own."""
 
 
 class NoSuchFunctionError(Exception):
@@ -33,6 +35,8 @@ class Subject:
         self._call: Callable[[], Any] = lambda: None
         self._driver = Driver()
         self._activity = Activity()
+        self._spacers: list[bytes] = []
+        self._move_heap()
 
     def load(self, file: str, folders: list[str]) -> None:
         """Import a file, which finds its neighbours and the project in `folders`."""
@@ -57,7 +61,9 @@ class Subject:
         """Returns the params that the function took."""
         self.release()
         self._driver.move_allocations()
+        self._move_heap()
         call, taken = self._invoke(file, function, params)
+        self._move_heap()
         if not callable(call):
             raise NoSuchFunctionError(
                 f"{function}() must return the callable to time, not {type(call).__name__}"
@@ -129,6 +135,11 @@ class Subject:
             "host": memory.host_peak(self._finished_call),
             "device": memory.device_peak(self._finished_call) if on_gpu else None,
         }
+
+    def _move_heap(self) -> None:
+        """Arrays' alignment changes a time by a percent or so, and must not favour one side throughout."""
+        sizes = random.SystemRandom().sample(_SPACER_SIZES, _SPACERS)
+        self._spacers = [*self._spacers[-2 * _SPACERS :], *map(bytes, sizes)]
 
     def _clocked(self, calls: int) -> float:
         call = self._call
