@@ -61,7 +61,7 @@ def _comparisons(job: Job, pairing: Pairing, names: list[str]) -> Iterator[tuple
                 yield comparison, time.perf_counter() - start
 
 
-def _verdict_rows(folder: Path, pairs: int, peers: list[float], deadline: float) -> Iterator[Row]:
+def _verdict_rows(folder: Path, pairs: int, peers: list[float]) -> Iterator[Row]:
     benchmarks = {
         "arithmetic": ("iterate", _BY_ARITHMETIC),
         "memory": ("iterate", _BY_MEMORY),
@@ -74,8 +74,6 @@ def _verdict_rows(folder: Path, pairs: int, peers: list[float], deadline: float)
     for comparison, seconds in all_pairs:
         found.append((comparison, seconds))
         click.echo(f"{comparison.name} {comparison.verdict} {comparison.ratio} {seconds:.2f} s", err=True)
-        if time.monotonic() > deadline:
-            break
     slower = [one.verdict is Verdict.SLOWER for one, _ in found if one.name == "changed"]
     identical = [one for one, _ in found if one.name != "changed"]
     alarms = [one.verdict in (Verdict.SLOWER, Verdict.FASTER) for one in identical]
@@ -102,15 +100,13 @@ def _time_rows(folder: Path, peers: dict[str, list[float]]) -> Iterator[Row]:
 @click.command()
 @click.option("--pairs", default=5, help="Pairs of processes.")
 @click.option("--times/--no-times", default=True, help="Hold kernels' times against the profiler's.")
-@click.option("--seconds", default=600, help="Start no comparison after this long.")
-def main(pairs: int, times: bool, seconds: int) -> None:
-    deadline = time.monotonic() + seconds
+def main(pairs: int, times: bool) -> None:
     sizes = json.dumps([[_BY_ARITHMETIC, _BY_MEMORY], _SIZES if times else []])
     peers = json.loads(subprocess.check_output([sys.executable, _CASES, sizes]).splitlines()[-1])
     with tempfile.TemporaryDirectory() as folder:
         if times:
             print_table(_time_rows(Path(folder), peers))
-        print_table(_verdict_rows(Path(folder), pairs, peers["do_bench"], deadline))
+        print_table(_verdict_rows(Path(folder), pairs, peers["do_bench"]))
 
 
 if __name__ == "__main__":
