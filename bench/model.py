@@ -237,7 +237,7 @@ class Cause(Record, frozen=True, kw_only=True):
     message: str = ""
     """What follows the place in a sentence, such as "reads 32 sectors a request, was 4"."""
     share: Finite | None = None
-    """The part of the forecast change that this accounts for."""
+    """The part of the forecast change that its kind accounts for. Only the kind's first line has it."""
 
 
 class Comparison(Record, frozen=True, kw_only=True):

@@ -184,7 +184,7 @@ def remarks(entries: Iterable[Entry]) -> list[Remark]:
 
 def _remarks_on(entry: Entry) -> tuple[str, ...]:
     if isinstance(entry, ForecastRow):
-        return (entry.reason and f"{entry.gpu} forecast: {entry.reason}",)
+        return (f"{entry.gpu} forecast: {entry.reason}" if entry.reason and not entry.is_failure else "",)
     return ("" if entry.status.failed else entry.reason, *entry.notes)
 
 

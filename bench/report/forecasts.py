@@ -63,6 +63,13 @@ class ForecastRow:
     def reason(self) -> str:
         return self.forecast.reason or ""
 
+    @property
+    def is_failure(self) -> bool:
+        """The case did not build or launch, which its result already says."""
+        if not self.run.untimed or self.verdict is not Verdict.INCOMPARABLE:
+            return False
+        return any(result.name == self.name and result.status.failed for result in self.run.results)
+
     @cached_property
     def importance(self) -> Importance:
         forecast = self.forecast

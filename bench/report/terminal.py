@@ -127,7 +127,9 @@ def print_report(merged: Merged, *, limit: int | None = None, console: Console |
 def _heading(run: Run) -> Iterator[Text]:
     parts = [
         run.testbed.label,
-        device_name(run.testbed) or run.testbed.hardware,
+        "Not timed"
+        if run.untimed and not run.testbed.facts
+        else device_name(run.testbed) or run.testbed.hardware,
         f"shard {run.shard}" if run.shard else "",
     ]
     yield Text(one_line(" · ".join(filter(None, parts))), "bold")

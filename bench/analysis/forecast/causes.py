@@ -14,22 +14,26 @@ MOST_CAUSES = 4
 
 _LEAST_SHARE = 0.08
 _LEAST_CHANGE = 0.02
+_ACCESS_PATTERNS = ("coalescing", "bank-conflicts")
+"""One changed index often spoils several accesses alike, and each of them has to be mended."""
+_MOST_OTHER_LINES = 2
 _SHARED_ARRAY = re.compile(r"\b(__shared__|__local|local)\b.*\[")
 
 
 def explain(base: Analysis, head: Analysis) -> tuple[Cause, ...]:
     """The causes that work in the direction of the whole change, largest first."""
     sign = 1 if head.estimate.seconds >= base.estimate.seconds else -1
-    found = [
-        (seconds * sign, cause) for seconds, cause in _attributed(base, head, sign) if seconds * sign > 0
-    ]
+    theirs = base.lines_in(head)
+    attributed = _attributed(theirs, base, head, sign)
+    found = [(seconds * sign, cause) for seconds, cause in attributed if seconds * sign > 0]
     whole = sum(seconds for seconds, _ in found)
     ranked = sorted(found, key=lambda entry: -entry[0])[:MOST_CAUSES]
     shared = (cause.replace(share=round(seconds / whole, 2)) for seconds, cause in ranked)
-    return tuple(cause for cause in shared if (cause.share or 0) >= _LEAST_SHARE)
+    kept = (cause for cause in shared if (cause.share or 0) >= _LEAST_SHARE)
+    return tuple(one for cause in kept for one in (cause, *_other_lines(cause, theirs, head.lines, sign)))
 
 
-def _attributed(base: Analysis, head: Analysis, sign: int) -> list[tuple[float, Cause]]:
+def _attributed(theirs: Lines, base: Analysis, head: Analysis, sign: int) -> list[tuple[float, Cause]]:
     """Each cause with the seconds that it adds. The launch's shape takes what the work does not explain."""
     before, after = (
         total_by((charge.subject, charge.seconds) for charge in side.estimate.charges)
@@ -40,7 +44,6 @@ def _attributed(base: Analysis, head: Analysis, sign: int) -> list[tuple[float, 
     shape = _shape(base, head)
     # The worse side's work is priced as if it were spread as well as the other's.
     handicap = _crowding(head) / _crowding(base) if shape else 1.0
-    theirs = base.lines_in(head)
     for subject in sorted({*before, *after} - {LAUNCHING, DISPATCHING}):
         if cause := _line_cause(subject, theirs, base, head, sign):
             found.append((after[subject] / max(handicap, 1) - before[subject] * min(handicap, 1), cause))
@@ -122,6 +125,22 @@ def _line_cause(subject: str, theirs: Lines, base: Analysis, head: Analysis, sig
 
     old, new = figure(theirs[place], base.totals), figure(head.lines[place], head.totals)
     return _cause(explanation.kind, place, explanation.says, old, new)
+
+
+def _other_lines(cause: Cause, theirs: Lines, ours: Lines, sign: int) -> list[Cause]:
+    """Where an access changed at least half as much as on the cause's own line. Its share includes them."""
+    kinds = (one for each in EXPLANATIONS.values() for one in each if one.kind == cause.kind)
+    found = []
+    for one in kinds if cause.kind in _ACCESS_PATTERNS else ():
+        for place in sorted(filter(None, theirs.keys() & ours.keys())):
+            old, new = theirs[place], ours[place]
+            if one.per and one.per(old) and one.per(new):
+                figures = (one.shown(counts) / one.per(counts) for counts in (old, new))
+                found.append((one.excess(*(new, old)[::sign]), _cause(one.kind, place, one.says, *figures)))
+    own = max((size for size, one in found if one == cause.replace(share=None)), default=0)
+    found.sort(key=lambda entry: -entry[0])
+    others = (one for size, one in found if size >= own / 2 > 0 and one != cause.replace(share=None))
+    return [one for one in others if sign * (one.head - one.base) > 0][:_MOST_OTHER_LINES]
 
 
 def _cause(kind: str, place: Place | None, says: str, base: float, head: float) -> Cause:

@@ -5,7 +5,7 @@ import math
 from bench.analysis.forecast.analysis import Analysis
 from bench.analysis.forecast.causes import explain
 from bench.analysis.forecast.counters import CaseCounts
-from bench.analysis.forecast.model import WAITING, Estimate, total_by
+from bench.analysis.forecast.model import LAUNCHING, WAITING, Estimate, total_by
 from bench.analysis.profile import Profile
 from bench.model import Forecast, Verdict
 from bench.stats import verdict
@@ -73,6 +73,8 @@ def forecast(
     tolerance = max(tolerance, TOLERANCE)
     outcome = verdict.decide(verdict.Evidence(ratio, interval, interval), tolerance)
     reason = "the change is within the model's error" if outcome is Verdict.UNCLEAR else None
+    if outcome in (Verdict.SAME, Verdict.UNCLEAR) and new.estimate.bottleneck == LAUNCHING:
+        reason = "at this size the launch itself takes longest, which can hide a change; is it the real size?"
     if outcome is Verdict.SAME and old.unreached != new.unreached:
         outcome, reason = Verdict.UNCLEAR, "a loop changed that none of the sampled work-groups entered"
     known = _described(name, new, outcome)

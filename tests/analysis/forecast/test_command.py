@@ -84,3 +84,33 @@ def test_a_mistaken_option_is_named(project, options, said):
     done = forecast(project, *options)
     assert done.returncode == 2
     assert said in done.stderr
+
+
+def edited(folder, items, old, new):
+    source = """kernel void twice(global const float *x, global float *y) {
+        int i = get_global_id(0);
+        float value = x[i];
+        y[i] = 2 * value;
+    }"""
+    arguments = f"{{x: {{shape: {items}, init: ones}}, y: {{like: x}}}}"
+    suite = f"benchmarks: {{twice: {{source: a.cl, kernel: twice, global: {items}, args: {arguments}}}}}"
+    commit(folder, {"a.cl": source, "kernelwatch.yml": suite})
+    return forecast(write(folder, {"a.cl": source.replace(old, new)}))
+
+
+def test_each_access_that_one_edit_spoils_is_named(tmp_path):
+    done = edited(tmp_path, 2**22, "(0);", "(0) * 33 % get_global_size(0);")
+    assert "a.cl:3 reads 32 sectors a request, was 4" in done.stdout
+    assert "a.cl:4 writes 32 sectors a request, was 4" in done.stdout
+    assert "real size" not in done.stdout
+
+
+def test_a_launch_that_is_too_small_to_show_a_change_is_said_to_be(tmp_path):
+    assert "is it the real size?" in edited(tmp_path, 256, "2 * value", "value / x[0]").stdout
+
+
+def test_a_build_error_is_shown_once(tmp_path):
+    done = edited(tmp_path, 256, "2 * value", "2 * absent")
+    assert done.returncode == 1
+    assert done.stdout.count("undeclared identifier") == 1
+    assert "unknown machine" not in done.stdout
