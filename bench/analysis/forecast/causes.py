@@ -139,8 +139,11 @@ def _other_lines(cause: Cause, theirs: Lines, ours: Lines, sign: int) -> list[Ca
                 found.append((one.excess(*(new, old)[::sign]), _cause(one.kind, place, one.says, *figures)))
     own = max((size for size, one in found if one == cause.replace(share=None)), default=0)
     found.sort(key=lambda entry: -entry[0])
-    others = (one for size, one in found if size >= own / 2 > 0 and one != cause.replace(share=None))
-    return [one for one in others if sign * (one.head - one.base) > 0][:_MOST_OTHER_LINES]
+    by_line = {(cause.file, cause.line): cause}
+    for size, one in found:
+        if size >= own / 2 > 0 and sign * (one.head - one.base) > 0:
+            by_line.setdefault((one.file, one.line), one)
+    return [*by_line.values()][1 : 1 + _MOST_OTHER_LINES]
 
 
 def _cause(kind: str, place: Place | None, says: str, base: float, head: float) -> Cause:
