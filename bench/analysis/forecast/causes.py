@@ -140,9 +140,9 @@ def _other_lines(cause: Cause, theirs: Lines, ours: Lines, sign: int) -> list[Ca
     own = max((size for size, one in found if one == cause.replace(share=None)), default=0)
     found.sort(key=lambda entry: -entry[0])
     by_line = {(cause.file, cause.line): cause}
-    for size, one in found:
-        if size >= own / 2 > 0 and sign * (one.head - one.base) > 0:
-            by_line.setdefault((one.file, one.line), one)
+    for size, other in found:
+        if size >= own / 2 > 0 and sign * (other.head - other.base) > 0:
+            by_line.setdefault((other.file, other.line), other)
     return [*by_line.values()][1 : 1 + _MOST_OTHER_LINES]
 
 
