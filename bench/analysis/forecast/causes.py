@@ -129,9 +129,11 @@ def _line_cause(subject: str, theirs: Lines, base: Analysis, head: Analysis, sig
 
 def _other_lines(cause: Cause, theirs: Lines, ours: Lines, sign: int) -> list[Cause]:
     """Where an access changed at least half as much as on the cause's own line. Its share includes them."""
-    kinds = (one for each in EXPLANATIONS.values() for one in each if one.kind == cause.kind)
+    if cause.kind not in _ACCESS_PATTERNS:
+        return []
+    explanations = (one for each in EXPLANATIONS.values() for one in each if one.kind == cause.kind)
     found = []
-    for one in kinds if cause.kind in _ACCESS_PATTERNS else ():
+    for one in explanations:
         for place in sorted(filter(None, theirs.keys() & ours.keys())):
             old, new = theirs[place], ours[place]
             if one.per and one.per(old) and one.per(new):

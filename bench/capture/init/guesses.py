@@ -140,9 +140,8 @@ def _field(name: str, kind: str, side: str) -> str | float:
     if "[" in kind:
         return 1
     number = builtin_type(kind)
-    if not number or number.element.kind not in "iu":
-        return 0.5
-    return _number(name, True, side if number.element.itemsize >= 4 else 1)
+    is_integer = number is not None and number.element.kind in "iu"
+    return _number(name, is_integer, side if number and number.element.itemsize >= 4 else 1)
 
 
 def _is_size(slot: Slot) -> bool:
