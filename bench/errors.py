@@ -30,3 +30,8 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     if not known:
         return "there are none"
     return "choose from " + ", ".join(known[:20]) + (", ..." if len(known) > 20 else "")
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 run`, `1,200 runs`."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,15 +1,15 @@
 """The cases of a job that can be analysed without a device."""
 
 from collections.abc import Container
+from dataclasses import replace
 
 from bench.analysis.compilers.clang import find_clang
 from bench.analysis.compilers.nvvm import require_nvvm
 from bench.analysis.device import device_facts
 from bench.analysis.profile import Profile
-from bench.measure.protocol import Unpaired
+from bench.measure.cases import Selection
 from bench.measure.session import Session
 from bench.measure.workers import Workers
-from bench.suite.cases import Case
 
 SECONDS_A_STAGE = 120.0
 """Only a backstop: the emulator's budgets end a long kernel sooner, and at the same point on any machine."""
@@ -17,7 +17,7 @@ SECONDS_A_STAGE = 120.0
 
 def kernel_cases(
     session: Session, workers: Workers, profile: Profile, only: Container[str] | None
-) -> list[tuple[Case, Case | Unpaired | None]]:
+) -> Selection:
     """Head's, each with the base's. `only` names those wanted, in place of the job's shard.
 
     Raises UnavailableError, with the cure, where a compiler is missing.
@@ -36,4 +36,4 @@ def kernel_cases(
     if not all(head.benchmark(case).is_cuda for case, _ in pairs):
         find_clang()
         require_nvvm()
-    return pairs
+    return replace(selection, pairs=pairs)

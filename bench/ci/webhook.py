@@ -9,7 +9,7 @@ import msgspec
 from bench.ci.faults import Retries
 from bench.ci.http import request
 from bench.ci.regressions import regressions_in
-from bench.errors import InputError
+from bench.errors import InputError, counted
 from bench.pipeline.lineage import Lineage
 from bench.pipeline.reporting import Report
 from bench.report.text import clip, one_line
@@ -31,7 +31,7 @@ def call_webhook(url: str, report: Report, lineage: Lineage) -> None:
         return
     context, sha, branch = report.context, lineage.commit.sha, lineage.event.branch
     lines = [
-        f"Kernelwatch: {len(found)} regression(s) in {context.suite} at {sha:.7}",
+        f"Kernelwatch: {counted(len(found), 'regression')} in {context.suite} at {sha:.7}",
         *(f"• {clip(one_line(one.name), _NAME_LENGTH)}: {one.description}" for one in found[:_NAMES_IN_TEXT]),
     ]
     # Slack reads <...> as a link or a mention, and its imitators read @channel as one too.
@@ -47,4 +47,4 @@ def call_webhook(url: str, report: Report, lineage: Lineage) -> None:
         "markdown": report.markdown(mentions=False),
     }
     Retries().run(lambda: request("the webhook", "POST", url, body=payload))
-    logger.info("The webhook was told of %d regression(s).", len(found))
+    logger.info("The webhook was told of %s.", counted(len(found), "regression"))

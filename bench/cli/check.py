@@ -8,7 +8,7 @@ import click
 from bench.cli.jobs import case_options, measuring
 from bench.cli.measure import checkout_of
 from bench.cli.output import finish, output_options, take_files
-from bench.errors import InputError, UnavailableError
+from bench.errors import InputError, UnavailableError, counted
 
 
 @click.command()
@@ -48,6 +48,6 @@ def check(base: str | None, gpu: str, **options: Any) -> None:
         base=pairing.base_commit if pairing else None,
         results=found.failures,
         findings=found.findings,
-        notes=(*found.notes, f"The sanitiser checked {len(found.checked)} case(s): {outcome}."),
+        notes=(*found.notes, f"The sanitiser checked {counted(len(found.checked), 'case')}: {outcome}."),
     )
     finish([run], files, Gate(fail_on_finding=True))

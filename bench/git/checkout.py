@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
 
-from bench.errors import InputError
+from bench.errors import InputError, counted
 from bench.git.clone import OFFLINE
 from bench.git.command import Git, GitError, Remote
 from bench.git.repository import Repository
@@ -121,6 +121,8 @@ class Checkout:
         for done, choice in enumerate(choices):
             parents = self._repository.obtain(sha, depth=len(choices) - done + 1).parents(sha)
             if choice > len(parents):
-                raise InputError(f"there is no commit '{ref}': {sha:.7} has {len(parents)} parent(s)")
+                raise InputError(
+                    f"there is no commit '{ref}': {sha:.7} has {counted(len(parents), 'parent')}"
+                )
             sha = parents[choice - 1]
         return sha

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bench.errors import InputError
+from bench.errors import InputError, counted
 from bench.history.store import History
 from bench.model import TIME, Run
 from bench.rules.pattern import matches
@@ -52,7 +52,7 @@ class Removal(NamedTuple):
     series: frozenset[tuple[str, str]]
 
     def __str__(self) -> str:
-        runs = f"{self.runs:,} run{'s' * (self.runs != 1)}"
+        runs = counted(self.runs, "run")
         return f"{len(self.series):,} series from {runs}" if self.series else runs
 
 

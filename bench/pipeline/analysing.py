@@ -9,7 +9,7 @@ from enum import Enum, auto
 from typing import Self, TypeVar
 
 from bench.analysis.profile import DEFAULT_GPU, Profile, builtin_profiles, load_profile
-from bench.errors import InputError, KernelwatchError
+from bench.errors import InputError, KernelwatchError, counted
 from bench.measure.session import Session
 from bench.model import TIME, Comparison, Finding, Forecast, Run, Status, Verdict
 from bench.pipeline.diagnostics import Diagnostics
@@ -148,7 +148,7 @@ class Analysis:
             logger.info("%s", gap)
         gaps = [*found.notes[:_GAPS_SHOWN]]
         if more := found.notes[_GAPS_SHOWN:]:
-            gaps.append(f"The log has {len(more):,} more gap(s) in the sanitiser's work.")
+            gaps.append(f"The log has {counted(len(more), 'more gap')} in the sanitiser's work.")
         dealt = zip(runs, _dealt(found.findings, runs), strict=True)
         return _with_notes([run.replace(findings=own) for run, own in dealt], gaps)
 

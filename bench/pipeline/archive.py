@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bench.errors import KernelwatchError
+from bench.errors import KernelwatchError, counted
 from bench.git.command import GitError, GitTransientError
 from bench.history.baseline import compare_with_history
 from bench.model import Run
@@ -55,7 +55,7 @@ class Archive:
         if not own:
             return 0
         added = len(self.store.publish(own))
-        logger.info("Stored %d new run(s) in %s.", added, self.store)
+        logger.info("Stored %s in %s.", counted(added, "new run"), self.store)
         return added
 
     def newest_stored(self, suite: str, label: str) -> str | None:

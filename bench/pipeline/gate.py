@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from bench.errors import InputError
+from bench.errors import InputError, counted
 from bench.model import TIME, Finding, Forecast, Result, Run, Verdict
 from bench.pipeline.diagnostics import Diagnostics
 from bench.pipeline.lineage import Kind, Lineage
@@ -130,17 +130,17 @@ def with_base_rules(gate: Gate, lineage: Lineage, path: Path) -> Gate:
 
 
 def exit_status(report: Report) -> int:
-    outcome = report.outcome
+    outcome, failed = report.outcome, report.outcome.failures
     missing = "; ".join(map(str, report.merged.missing)) or "every leg"
     forecasts = sum(forecast.fails for run in report.merged.runs for forecast in run.forecasts)
     findings = sum(finding.fails for run in report.merged.runs for finding in run.findings)
     slower = sum(comparison.fails for run in report.merged.runs for comparison in run.comparisons)
     gates = {
-        f"{outcome.failures} benchmark(s) gave wrong numbers, crashed or timed out.": outcome.failures,
+        f"{counted(failed, 'benchmark')} gave wrong numbers, crashed or timed out.": failed,
         f"Results are missing from {missing}.": outcome.incomplete,
-        f"{slower} benchmark(s) got slower, and 'fail-on-alert' is set.": slower,
-        f"{forecasts} benchmark(s) are forecast to get slower, and 'fail-on-forecast' is set.": forecasts,
-        f"The sanitiser found {findings} new fault(s).": findings,
+        f"{counted(slower, 'benchmark')} got slower, and 'fail-on-alert' is set.": slower,
+        f"The forecast has {counted(forecasts, 'slowdown')}, and 'fail-on-forecast' is set.": forecasts,
+        f"The sanitiser found {counted(findings, 'new fault')}.": findings,
     }
     closed = [message for message, applies in gates.items() if applies]
     for message in closed:

@@ -24,6 +24,7 @@ from bench.suite.rules import percentage
 from bench.suite.schema import Mistake
 
 _OUT_OF_TIME = "the job's time for analysis had run out"
+_REMOVED = "Only the base has {}. If a case was renamed, `renamed-from` pairs it with its old name."
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,7 @@ class Outlook:
     forecasts: tuple[Forecast, ...]
     failures: tuple[Result, ...]
     """The cases that head could not build or launch. Their forecasts say so too."""
+    removed: tuple[str, ...]
 
 
 def forecast_session(
@@ -125,7 +127,8 @@ def forecast_session(
     head, job = session.sides.by_role["head"], session.job
     forecasts, failures = [], []
     with session.workers() as workers:
-        if pairs := kernel_cases(session, workers, profile, only):
+        selection = kernel_cases(session, workers, profile, only)
+        if pairs := selection.pairs:
             require_assembler()
         for done, (case, base) in enumerate(pairs):
             if time.monotonic() > deadline:
@@ -148,7 +151,7 @@ def forecast_session(
                 if failure.summary:  # The kernel's own fault, and no crash or time-out of ours.
                     failures.append(Result(name=case.name, status=Status.ERROR, message=failure.message))
             forecasts.append(answer.replace(muted=not head.benchmark(case).alert))
-    return Outlook(tuple(forecasts), tuple(failures))
+    return Outlook(tuple(forecasts), tuple(failures), tuple(case.name for case in selection.removed))
 
 
 def forecast_suite(job: Job, pairing: Pairing, profile: Profile) -> Run:
@@ -163,4 +166,5 @@ def forecast_suite(job: Job, pairing: Pairing, profile: Profile) -> Run:
         base=pairing.base_commit,
         results=outlook.failures,
         forecasts=outlook.forecasts,
+        notes=(_REMOVED.format(", ".join(outlook.removed)),) if outlook.removed else (),
     )

@@ -13,6 +13,7 @@ from bench.analysis.ptx.syntax import CannotEmulate
 from bench.analysis.sanitiser.case import CaseCheck
 from bench.analysis.sanitiser.defects import Defect
 from bench.analysis.sanitiser.inheritance import inherited
+from bench.errors import counted
 from bench.measure.backend import Context
 from bench.measure.protocol import Fault, Unpaired
 from bench.measure.session import Session
@@ -105,10 +106,10 @@ def check_session(
     """Of the cases that `kernel_cases` chooses. None is begun after the `deadline`."""
     profile, found = profile or load_profile(DEFAULT_GPU), Inspection()
     with session.workers() as workers:
-        pairs = kernel_cases(session, workers, profile, only)
+        pairs = kernel_cases(session, workers, profile, only).pairs
         for done, (case, base) in enumerate(pairs):
             if time.monotonic() > deadline:
-                late = f"The sanitiser ran out of time with {len(pairs) - done} case(s) left."
+                late = f"The sanitiser ran out of time with {counted(len(pairs) - done, 'case')} left."
                 return found + Inspection(notes=(late,))
             session.job.progress(f"checking {case.name}", done, len(pairs))
             try:

@@ -114,3 +114,10 @@ def test_a_build_error_is_shown_once(tmp_path):
     assert done.returncode == 1
     assert done.stdout.count("undeclared identifier") == 1
     assert "unknown machine" not in done.stdout
+
+
+def test_a_case_that_only_the_base_has_is_named(tmp_path):
+    suite = "benchmarks: {old: {source: copy.cl, kernel: copy, global: 64, args: {y: {shape: 64}}}}"
+    commit(tmp_path, {"copy.cl": KERNELS["copy.cl"], "kernelwatch.yml": suite})
+    done = forecast(write(tmp_path, {"kernelwatch.yml": suite.replace("old", "new")}))
+    assert "Only the base has old." in done.stdout
