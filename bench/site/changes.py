@@ -22,6 +22,7 @@ class Basis(StrEnum):
     BISECTION = "bisection"
     HISTORY = "history"
     STEP = "step"
+    DRIFT = "drift"
     FORECAST = "forecast"
 
     @property

@@ -24,6 +24,7 @@ _RECOVERED_AFTER = 8
 """Commits in a row at the old level that mend a regression where no improvement was found."""
 _STEADY = (Verdict.SAME, Verdict.UNCHANGED)
 _DECISIVE = (Basis.PAIRED, Basis.EXACT)
+_FROM_LEVELS = (Basis.STEP, Basis.DRIFT)
 
 
 class Entry(Struct, gc=False):
@@ -160,7 +161,7 @@ class Line(Compact):
 
     def last_run_before(self, change: Change) -> int:
         """The last that was surely not yet changed. Noise can put a change point a few commits late."""
-        if change.basis is Basis.STEP:
+        if change.basis in _FROM_LEVELS:
             return self.runs[max(0, bisect_left(self.runs, change.run) - 1 - _CONFIRMING_COMMITS)]
         return change.run - 1 if change.previous is None else change.previous
 
@@ -231,7 +232,7 @@ class Line(Compact):
     def _with_step(self, step: Step, known: list[Change]) -> list[Change]:
         """A signal that lasted tells of the step. One that seemed to pass was only its first sign."""
         number = self.runs[step.index]
-        change = self._between(number, Basis.STEP, step.before, step.after)
+        change = self._between(number, Basis.DRIFT if step.gradual else Basis.STEP, step.before, step.after)
         change = replace(change, previous=self.runs[step.index - 1])
         echoes = [other for other in known if other.rose == change.rose and self._tells_of(step, other)]
         if any(other.mended_by is None for other in echoes) or not holds_under(self.traits, change):
@@ -245,7 +246,7 @@ class Line(Compact):
         delay = bisect_left(self.runs, signal.run) - step.index
         if signal.basis is Basis.HISTORY and signal.old is not None and 1 < delay <= _LONGEST_DELAY:
             return self._is_back(signal.old, step.before, step.after)
-        return abs(delay) <= 1 and signal.basis not in (Basis.FORECAST, Basis.STEP)
+        return abs(delay) <= 1 and signal.basis not in (Basis.FORECAST, *_FROM_LEVELS)
 
     @staticmethod
     def _is_back(value: float, old: float, new: float) -> bool:

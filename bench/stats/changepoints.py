@@ -20,6 +20,8 @@ _FEWEST_BLOCKS = 8
 """With fewer, one real step could reach half of the pairs of blocks, and pass for wander."""
 _NOISE_WIDTH = 15
 _MAD_TO_DEVIATION = 1.4826
+_SHORTEST_RAMP = 10
+"""Values. Noise would often make a step look like a shorter one."""
 _SERIES_AT_ONCE = 64
 
 
@@ -30,6 +32,8 @@ class Step:
     before: float
     after: float
     """The medians of the stretches on either side."""
+    gradual: bool = False
+    """The series drifted to the new level, so this is no change point: `index` is only the middle."""
 
 
 def steps_in_each(series: Sequence[Sequence[float]]) -> list[list[Step]]:
@@ -63,7 +67,21 @@ def _steps(raw: Floats) -> Iterator[tuple[int, list[Step]]]:
         smallest = math.log1p(DEFAULT_TOLERANCE) if positive[row] else 0
         edges = _prune(calm[row], _split(sums[row], cost[row]), cost[row], smallest)
         levels = [float(np.median(raw[row, start:end])) for start, end in pairwise(edges)]
-        yield row, [Step(index, *sides) for index, sides in zip(edges[1:-1], pairwise(levels), strict=True)]
+        steps = [
+            Step(cut, *sides, _is_gradual(calm[row, start:end], cut - start))
+            for start, cut, end, sides in zip(edges, edges[1:], edges[2:], pairwise(levels), strict=False)
+        ]
+        yield row, steps
+
+
+def _is_gradual(scores: Floats, cut: int) -> bool:
+    """Whether a ramp of some length, centred on the cut, fits better than a step."""
+    lengths = 2 * min(cut, len(scores) - cut) / 2.0 ** np.arange(len(scores).bit_length())
+    lengths = np.append(1, lengths[lengths >= _SHORTEST_RAMP])
+    shapes = np.clip((np.arange(len(scores)) - cut + 0.5) / lengths[:, None], -0.5, 0.5)
+    shapes -= shapes.mean(axis=1, keepdims=True)
+    explained = (shapes @ scores) ** 2 / np.sum(shapes**2, axis=1)
+    return bool(explained.argmax())
 
 
 def _deviation(scores: Floats) -> Floats:

@@ -97,6 +97,13 @@ def test_a_step_within_the_expected_range_is_found_as_a_change_point():
     )
 
 
+def test_a_slow_rise_is_a_drift_and_no_change_point():
+    noise = random.Random(1)
+    runs = runs_of([1.002**n * noise.lognormvariate(0, 0.01) for n in range(45)])
+    (row,) = overview(runs)
+    assert {(change.basis, change.verdict) for change in row.changes} == {("drift", "slower")}
+
+
 def test_a_regression_that_fades_by_small_gains_is_mended_once_the_values_are_back():
     fading = [paired(number, max(1, 1.5 - (number - 12) / 200), 0.996, "same") for number in range(13, 122)]
     runs = [*runs_of([1] * 12), paired(12, 1.5, 1.5, "slower"), *fading]

@@ -100,6 +100,14 @@ def test_search_filters_and_retired_series_are_in_the_address(visit, tab):
     assert len(Path(download.value.path()).read_text().splitlines()) == 5
 
 
+def test_a_drift_blames_no_commit(visit, tab):
+    visit(runs_of([1.002**number * (1 + number % 2 / 50) for number in range(40)]))
+    assert "no single commit" in tab.text()
+    tab.go("#series?name=k")
+    assert "gradual drift" in tab.text("#events")
+    assert "Simulated commit" not in tab.text("#events")
+
+
 def test_awkward_series_can_be_drawn(visit, tab):
     stories = {
         "outlier": [1.0] * 10 + [900.0] + [1.0] * 10,

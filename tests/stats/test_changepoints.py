@@ -41,6 +41,13 @@ def test_noise_seldom_makes_a_step_and_seldom_hides_one(noise):
     assert np.mean([any(abs(at - 60) <= 2 for at in places(values)) for values in series]) >= 0.95
 
 
+def test_a_ramp_is_gradual_and_a_step_after_it_is_not():
+    values = np.concatenate([np.linspace(1, 1.3, 100), [1.3] * 30, [1.5] * 30]) * noisy(160)
+    *ramp, step = steps_in_each([values.tolist()])[0]
+    assert {one.gradual for one in ramp} == {True}
+    assert (step.index, step.gradual) == (130, False)
+
+
 def test_each_of_many_series_keeps_its_own_steps():
     places_of_steps = [None if number % 3 else 3 + number % 10 for number in range(200)]
     series = [

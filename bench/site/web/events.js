@@ -24,6 +24,7 @@ const BASES = {
   bisection: "by bisection",
   history: "against history",
   step: "change point",
+  drift: "gradual drift",
 };
 
 /** An event has a `kind`, the `run` that showed it, its `history` and `text`, and may be `repeated`. */
@@ -97,9 +98,11 @@ const commitBefore = ({ basis, run, previous }) =>
 /** The lines that say where a change came from, why, and what became of it. */
 export function changeDetails(site, change, series) {
   const { run, mendedBy, remaining, causes, culprits = [] } = change;
+  const drifted = change.basis === "drift";
+  const source = drifted ? "no single commit" : rangeLink(site, commitBefore(change), run.sha);
   return [
-    detail(rangeLink(site, commitBefore(change), run.sha), day(run.date), basisOf(change, series)),
-    !culprits.length && run.subject && h("div", { class: "detail clipped" }, run.subject),
+    detail(source, `${drifted ? "around " : ""}${day(run.date)}`, basisOf(change, series)),
+    !drifted && !culprits.length && run.subject && h("div", { class: "detail clipped" }, run.subject),
     culprits.map((culprit) => culpritLine(site, culprit, series, culprits.length > 1)),
     causeLines(causes),
     mendedBy &&
@@ -131,7 +134,7 @@ export function eventTable(site, events, nameOf) {
   function what({ kind, text, point, change, history: { traits, stream } }) {
     if (kind === "setup") return [muted("◆ "), text];
     if (kind !== "change") return statusTag(point);
-    const from = commitBefore(change);
+    const from = change.basis !== "drift" && commitBefore(change);
     const others = href("compare", { ...streamQuery(stream), from, to: change.run.commit });
     const values =
       !change.low && change.old != null && [change.old, change.new].map((y) => quantity(y, traits.unit));

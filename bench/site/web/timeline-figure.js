@@ -232,7 +232,8 @@ function limitRule(y) {
 function changeLabels(largestFirst, [first, last], room) {
   const placed = [];
   for (const { x, label, change } of largestFirst) {
-    const text = change.gpu ? `${change.gpu} forecast: ${label}` : label + (change.unconfirmed ? "?" : "");
+    const kind = change.gpu ? `${change.gpu} forecast: ` : change.basis === "drift" ? "drift: " : "";
+    const text = kind + label + (change.unconfirmed ? "?" : "");
     const half = (text.length * LETTER_WIDTH) / 2 / room;
     const centre = Math.max(Math.min(x - 0.5, last + 0.5 - half), first - 0.5 + half / 2);
     const collides = (other) =>
