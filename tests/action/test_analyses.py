@@ -68,7 +68,7 @@ def test_a_forecast_reaches_the_diff_and_survives_the_split_into_two_jobs(projec
     gate = {"mode": "report", "fail-on-forecast": "true"}
     gated = project.run(pull, gate, workspace=downloads)
     assert gated.status == 1
-    assert "forecast to get slower, and 'fail-on-forecast' is set" in gated.log
+    assert "The forecast has 1 slowdown, and 'fail-on-forecast' is set" in gated.log
     github.pulls[1]["labels"] = [{"name": "accept-regression"}]
     assert project.run(pull, gate, workspace=downloads).status == 0
 
