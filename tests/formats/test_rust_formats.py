@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -87,37 +88,90 @@ def test_gungraun_json_gives_the_same_series_as_its_text():
 def test_divan_names_follow_its_tree():
     results = read_results(SAMPLES / "divan.txt")
     assert values(results) == {
-        "tree::collect": 45.6e-9,
+        "tree::collect": 121e-9,
         "tree::later": None,
-        "tree::scan::Vec<u8>::64": 12.8e-9,
-        "tree::scan::Vec<u8>::4096": 998e-9,
-        "tree::scan::chatty": 90,
         "tree::nothing": 0,
+        "tree::shared::t=1": 571.6e-9,
+        "tree::shared::t=2": 581.2e-9,
+        "tree::scan::chatty": 60.81e-9,
+        "tree::scan::counted::64": 366.9e-9,
+        "tree::scan::sized::String::64": 374.9e-9,
+        "tree::scan::sized::String::4096": 26.7e-6,
+        "tree::scan::sized::Vec<u8>::64": 463.9e-9,
+        "tree::scan::sized::Vec<u8>::4096": 22.96e-6,
     }
-    assert results["tree::scan::Vec<u8>::4096", "time"].mean == 1.02e-6
     assert statuses(results) == {"tree::later": "skipped"}
+
+
+def test_divan_median_and_mean_may_differ_in_unit(read):
+    text = re.sub(r"(│ 121 ns +│ )\S+ \S+", r"\g<1>1.5 m", text_of("divan.txt"))
+    assert read(text)["tree::collect", "time"].mean == 90
 
 
 def test_divan_counters_and_allocations_are_metrics():
     results = read_results(SAMPLES / "divan.txt")
+    sizes = {"max_alloc": 1024, "alloc": 512, "dealloc": 256, "grow": 512, "shrink": 768}
     assert {metric: result.value for (_, metric), result in results.items() if metric != "time"} == {
-        "max_alloc_count": 1,
-        "max_alloc_bytes": 1024,
-        "alloc_count": 2,
-        "alloc_bytes": 1536,
-        "bandwidth": 5e9,
-        "throughput": 5e9,
+        **{f"{operation}_count": 1 for operation in sizes},
+        **{f"{operation}_bytes": size for operation, size in sizes.items()},
+        **dict.fromkeys(("bandwidth", "chars_per_second", "cycles_per_second", "throughput"), 174.4e6),
     }
 
 
-def test_divan_panic_fails_the_running_benchmark(read):
-    text = text_of("divan.txt").partition("loaded")[0] + "\nthread 'main' panicked at tree.rs:9:5:\n"
-    assert statuses(read(text))["tree::scan::chatty"] == "error"
+def test_divan_arguments_may_hold_anything():
+    names = values(read_results(SAMPLES / "divan_awkward.txt"))
+    assert [name.removeprefix("odd::a_args::") for name in names if "a_args" in name] == [
+        *("", " lead", "(ignored)", "5 ns", "a  b", "a  c", "a b", "alloc:"),
+        *("same", "same #2", "two", "x │ y", "日本"),
+    ]
+
+
+def test_divan_is_not_misled_by_what_a_benchmark_prints_or_a_panic_that_it_catches():
+    times = values(read_results(SAMPLES / "divan_awkward.txt"))
+    assert [times[f"odd::{name}"] for name in ("d_print", "e_prints_rows", "g_caught", "k_slow")] == [
+        63.39e-9,
+        63.25e-9,
+        62.93e-9,
+        1.1,
+    ]
+
+
+def test_divan_leaves_nothing_out_in_silence():
+    [run] = read_runs([str(SAMPLES / "divan_awkward.txt")])
+    assert "bandwidth of odd::h_inf" in run.notes[0]
+    assert {result.name: result.status for result in run.results if result.status != "ok"} == {
+        f"odd::{name}": "skipped" for name in ("c_no_bench", "z_no_bench", "l group::inner", "l group::many")
+    }
+
+
+@pytest.mark.parametrize(
+    ("rest", "message"),
+    [
+        ("\n" + text_of("divan_panic.txt").partition("broken  \n")[2], "the benchmark panicked"),
+        ("error: bench failed, to rerun pass `--bench wrecked`\n", "the benchmark crashed"),
+        ("tree" + text_of("divan.txt").partition("\ntree")[2], "the benchmark crashed"),
+        ("\n\n", "the function gave its Bencher nothing to run"),
+    ],
+    ids=["panic", "signal", "no stderr", "returns"],
+)
+def test_divan_says_why_its_last_benchmark_has_no_figures(read, rest, message):
+    results = read(text_of("divan_panic.txt").partition("├─ broken")[0] + "╰─ broken  " + rest)
+    assert results["wrecked::before", "time"].value == 77.94e-9
+    assert results["wrecked::broken", "time"].message == message
+
+
+def test_divan_run_twice_gives_samples(read):
+    assert read(text_of("divan.txt") * 2)["tree::collect", "time"].samples == (121e-9, 121e-9)
 
 
 @pytest.mark.parametrize(
     ("sample", "end"),
-    [("divan.txt", "990 ns"), ("iai.txt", "184183"), ("criterion_rs.txt", "[277.48 ns 1.4")],
+    [
+        ("divan.txt", "571.6 ns"),
+        ("divan.txt", "│ 100000\n"),
+        ("iai.txt", "184183"),
+        ("criterion_rs.txt", "[277.48 ns 1.4"),
+    ],
 )
 def test_truncated_output_is_refused(read, sample, end):
     with pytest.raises(InputError, match="cut short"):

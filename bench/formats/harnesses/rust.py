@@ -7,7 +7,7 @@ from bench.formats.source import Source
 
 _TARGET = re.compile(r" *+Running .*[/\\](\w++)-[0-9a-f]++(?:\.exe)?\)?")
 _PANIC = re.compile(r"^thread '.*' (?:\(\d++\) )?panicked at .*", re.MULTILINE)
-_FAILURE = re.compile(r"^error: (?:bench failed|could not compile|\d++ targets? failed)", re.MULTILINE)
+_FAILURE = re.compile(r"^error: (?:could not compile|\d++ targets? failed)", re.MULTILINE)
 
 
 def target_of(line: str) -> str | None:
@@ -28,6 +28,11 @@ def is_panic(line: str) -> bool:
     return _PANIC.match(line) is not None
 
 
+def says_bench_failed(text: str) -> bool:
+    """Anywhere in a line, because a binary that a signal ends leaves its line open."""
+    return "error: bench failed" in text
+
+
 def note_failure(source: Source) -> None:
-    if _FAILURE.search(source.text):
+    if says_bench_failed(source.text) or _FAILURE.search(source.text):
         source.note("cargo failed, so some benchmarks may be missing")
