@@ -77,9 +77,23 @@ def test_catch2_failed_assertion_fails_its_own_section_in_either_reporter():
     assert xml["sum<int> (large / warm)", "time"].value == 2856.17e-9
 
 
-def test_catch2_failure_that_was_expected_is_none(read):
-    text = text_of("catch2_failures.txt").replace("assertions: 4 | 3 failed |", "assertions: 4 |")
-    assert statuses(read(text)) == {"broken": "error"}
+@pytest.mark.parametrize("sample", ["catch2_expected.txt", "catch2_expected.xml"])
+def test_catch2_failure_that_was_expected_is_none(sample):
+    results = read_results(SAMPLES / sample)
+    assert list(values(results)) == ["tolerated", "expected", "fine", "known crash"]
+    assert statuses(results) == {"known crash": "skipped"}
+
+
+def test_catch2_totals_speak_only_for_their_own_program(read):
+    crashed = text_of("catch2_failures.txt").partition("=" * 20)[0]
+    for other in (text_of("catch2_failures.txt"), crashed):
+        found = statuses(read(text_of("catch2_expected.txt") + other))
+        assert (found["known crash"], found["scan"], found.get("expected")) == ("skipped", "error", None)
+
+
+def test_catch2_console_says_that_it_cannot_tell_expected_failures_from_others():
+    [run] = read_runs([str(SAMPLES / "catch2_failures.txt")])
+    assert "--reporter xml tells them apart" in run.notes[0]
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,8 @@ _HEADER = r"^benchmark name ++samples ++iterations ++(est|mean)"
 _DURATION = re.compile(r"\d++(?:\.\d++)?(?:e[-+]?\d++)? (?:ns|us|ms|s|m)")
 _FAILED = "Benchmark failed ("
 _ASSERTION = re.compile(r"(\S.*[\d)]): FAILED:")
-_TOTALS = re.compile(r"^assertions: .*\d failed(?! as expected)", re.MULTILINE)
+_TOTALS = re.compile(r"assertions: +\d|All tests passed ")
+_UNEXPECTED = re.compile(r"\d failed(?! as expected)")
 _RULES = ("-" * 20, "=" * 20, "." * 20)
 
 _Lines = Iterator[tuple[int, str]]
@@ -28,25 +29,51 @@ class _Section:
     scope: str = ""
     rows: list[Row] = field(default_factory=list)
     fault: str | None = None
+    totals: str = ""
+    """The count of assertions, if the program's output ends with this section."""
 
 
-def with_failure(rows: list[Row], scope: str, fault: str | None) -> list[Row]:
+def with_failure(rows: list[Row], scope: str, fault: str | None, *, expected: bool) -> list[Row]:
     """A failed assertion fails the benchmarks beside it. One that stopped them all fails their test case."""
+    if fault and expected:
+        return [
+            row.skipped(f"it failed as expected: {row.message}") if row.status.failed else row for row in rows
+        ]
     if not fault or any(row.status.failed for row in rows):
         return rows
     return [row.failed(f"an assertion failed at {fault}") for row in rows or [Row(scope or "test case")]]
 
 
 def read(source: Source) -> Iterator[Row]:
-    # A test that may fail prints its failures like any other. Only the totals tell.
-    expected = "failed as expected" in source.text and not _TOTALS.search(source.text)
-    checked = (
-        with_failure(one.rows, one.scope, None if expected else one.fault) for one in _sections(source)
-    )
-    rows = list(numbered(row for rows in checked for row in rows))
+    rows = list(numbered(row for sections in _programs(source) for row in _checked(sections, source)))
     fragments = Counter(row.former_name or row.name for row in rows)
     for row in rows:
         yield row if fragments[row.former_name or row.name] == 1 else row._replace(former_name=None)
+
+
+def _programs(source: Source) -> Iterator[list[_Section]]:
+    sections: list[_Section] = []
+    for section in _sections(source):
+        sections.append(section)
+        if section.totals:
+            yield sections
+            sections = []
+    if sections:
+        yield sections
+
+
+def _checked(sections: list[_Section], source: Source) -> Iterator[Row]:
+    """A test that may fail prints its failures like any other. Only its program's totals tell."""
+    totals = sections[-1].totals
+    expected = "failed as expected" in totals
+    if expected and _UNEXPECTED.search(totals):
+        expected = False
+        source.note(
+            "some failures were expected and others not, and the console doesn't say which, so all count; "
+            "--reporter xml tells them apart"
+        )
+    for section in sections:
+        yield from with_failure(section.rows, section.scope, section.fault, expected=expected)
 
 
 def _sections(source: Source) -> Iterator[_Section]:
@@ -65,6 +92,10 @@ def _sections(source: Source) -> Iterator[_Section]:
                 yield section
                 section = _Section(" / ".join(title))
             title, text, table = text, [], ""
+        elif _TOTALS.match(line):
+            section.totals = line
+            yield section
+            section = _Section()
         elif assertion := _ASSERTION.fullmatch(line):
             section.fault = section.fault or f"{assertion[1]}: {next(lines, (0, ''))[1].strip()}"
         elif table and (row := _row(text, line, lines if table == "est" else None, source, number)):

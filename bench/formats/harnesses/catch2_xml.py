@@ -38,8 +38,8 @@ def _rows(node: Element, titles: list[str], source: Source, *, may_fail: bool) -
     scope = " / ".join(filter(None, titles))
     may_fail |= node.find("OverallResult[@success='true']") is not None
     rows = [_benchmark(benchmark, scope, source) for benchmark in node.iterfind("BenchmarkResults")]
-    fault = None if may_fail else next(filter(None, map(_fault, node)), None)
-    yield from with_failure(rows, scope, fault)
+    fault = next(filter(None, map(_fault, node)), None)
+    yield from with_failure(rows, scope, fault, expected=may_fail)
     for child in node:
         if child.tag in _SECTIONS:
             title = "" if child.tag == "Group" else child.get("name", "").strip()
