@@ -18,7 +18,7 @@ RUN printf 'path-exclude=%s\n' \
         /usr/lib/*/libperl.so* /usr/lib/*/perl /usr/share/perl
 
 # Of Plotly only the script is used. Of NVIDIA's wheels, no program stays: only libraries and headers,
-# which its licence lets an application pass on.
+# which its licence lets an application pass on. Only the x86-64 wheel of NVRTC has the .alt libraries.
 ENV PATH=/opt/venv/bin:$PATH
 COPY requirements/runtime.txt /opt/kernelwatch/
 RUN python3 -m venv /opt/venv \
@@ -26,7 +26,8 @@ RUN python3 -m venv /opt/venv \
     && find /opt/venv/lib/*/site-packages/numpy /opt/venv/lib/*/site-packages/scipy \
         -name tests -prune -exec rm -r {} + \
     && cd /opt/venv/lib/*/site-packages \
-    && rm -r nvidia/cu13/nvvm/bin nvidia/cu13/lib/*.alt.so.* nvidia/cu13/lib/*.a \
+    && rm -r nvidia/cu13/nvvm/bin nvidia/cu13/lib/*.a \
+    && rm -f nvidia/cu13/lib/*.alt.so.* \
     && find plotly -type f ! -name plotly.min.js -delete
 
 # A path file rather than `pip install .`, which would fetch a build back end that no hash covers.
