@@ -69,6 +69,7 @@ class ResultBuilder:
                 if qualified := names.get((name, _Origin(scope, place))):
                     results[position] = results[position].replace(name=qualified)
         self._positions.clear()
+        _drop_contested_former_names(results)
         return results
 
     def _repeat(self, position: int, row: Row) -> None:
@@ -114,6 +115,19 @@ def to_results(rows: Iterable[Row], max_samples: float = MAX_SAMPLES) -> list[Re
 
 def has_number(row: Row) -> bool:
     return math.isfinite(row.value * parse_unit(row.unit).scale)
+
+
+def _drop_contested_former_names(results: list[Result]) -> None:
+    """A history belongs to one case: a name that is in use, or that two cases claim, is nobody's."""
+    claims: defaultdict[str, set[str]] = defaultdict(set)
+    for result in results:
+        if result.renamed_from:
+            claims[result.renamed_from].add(result.name)
+    contested = {former for former, names in claims.items() if len(names) > 1}
+    contested.update(result.name for result in results if result.name in claims)
+    for position, result in enumerate(results):
+        if result.renamed_from in contested:
+            results[position] = result.replace(renamed_from=None)
 
 
 def _result(row: Row, metric: str, max_samples: float) -> Result:

@@ -44,7 +44,7 @@ class Row(NamedTuple):
     """The program, package or job. It joins the name only where two cases would otherwise share one."""
     facts: Mapping[str, str] = MappingProxyType({})
     former_name: str | None = None
-    """What github-action-benchmark called this case, where that differs."""
+    """Another name under which its history may be stored, such as github-action-benchmark's."""
     workload: str | None = None
     benchmark: str | None = None
     axes: Mapping[str, int | float | str] = MappingProxyType({})

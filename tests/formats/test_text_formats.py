@@ -1,8 +1,11 @@
+import json
+
 import pytest
 
 from bench.errors import InputError
 from bench.formats import read_runs
-from tests.support.result_files import SAMPLES, read_results, statuses, values
+from bench.stats.files import compare_files
+from tests.support.result_files import SAMPLES, read_results, statuses, text_of, values
 
 
 def test_go_repetitions_become_samples_with_a_mean_beside_the_median():
@@ -56,6 +59,53 @@ def test_go_failures_and_skips_keep_their_status():
         "BenchmarkChatty": "ok",
         "BenchmarkBroken/open": "error",
         "BenchmarkNeedsGPU": "skipped",
+    }
+
+
+@pytest.mark.parametrize("as_events", [False, True])
+def test_go_parent_fails_by_itself_unless_a_sub_benchmark_failed(read, as_events):
+    lines = text_of("go_parents.txt").splitlines(keepends=True)
+    if as_events:
+        lines = [json.dumps({"Action": "output", "Output": line}) + "\n" for line in lines]
+    failed = ("Decode", "Deep/b/c", "Skips", "Middle/m", "Late/x")
+    assert statuses(read("".join(lines))) == {f"Benchmark{name}": "error" for name in failed}
+
+
+def test_go_skipped_sub_benchmark_does_not_explain_its_parents_failure(read):
+    text = "--- SKIP: BenchmarkA/gpu\n--- FAIL: BenchmarkA\n--- FAIL: BenchmarkAll/x\n"
+    assert statuses(read(text)) == {
+        "BenchmarkA/gpu": "skipped",
+        "BenchmarkA": "error",
+        "BenchmarkAll/x": "error",
+    }
+
+
+def go_package(package, **times):
+    lines = "".join(f"Benchmark{name}-4 5 {time} ns/op\n" for name, time in times.items())
+    return f"pkg: {package}\n{lines}PASS\n"
+
+
+def test_go_case_keeps_its_baseline_when_a_second_package_comes_or_goes(write):
+    one = read_runs([str(write(go_package("a", Sum=10)))])
+    two = read_runs([str(write(go_package("a", Sum=30) + go_package("b", Join=5)))])
+    [added], [removed] = compare_files(one, two), compare_files(two, one)
+    assert {each.name: each.base_value for each in added.comparisons} == {
+        "BenchmarkSum (a)": 10e-9,
+        "BenchmarkJoin (b)": None,
+    }
+    assert [(each.name, each.base_value, each.verdict) for each in removed.comparisons] == [
+        ("BenchmarkSum", 30e-9, "unclear"),
+        ("BenchmarkJoin (b)", 5e-9, "removed"),
+    ]
+
+
+def test_a_former_name_that_two_cases_claim_or_one_has_is_nobodys(write):
+    first = write(go_package("a", Sum=1, Own=1) + go_package("b", Join=1), "first.txt")
+    second = write(go_package("c", Sum=1) + go_package("d", Scan=1), "second.txt")
+    results = read_results(first, second, write("BenchmarkJoin-4 5 1 ns/op\n", "third.txt"))
+    assert {one.name: one.renamed_from for one in results.values() if one.renamed_from} == {
+        "BenchmarkOwn (a)": "BenchmarkOwn",
+        "BenchmarkScan (d)": "BenchmarkScan",
     }
 
 

@@ -1,7 +1,6 @@
 """C++: Catch2's console reporter, versions 2 and 3."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
@@ -45,10 +44,7 @@ def with_failure(rows: list[Row], scope: str, fault: str | None, *, expected: bo
 
 
 def read(source: Source) -> Iterator[Row]:
-    rows = list(numbered(row for sections in _programs(source) for row in _checked(sections, source)))
-    fragments = Counter(row.former_name or row.name for row in rows)
-    for row in rows:
-        yield row if fragments[row.former_name or row.name] == 1 else row._replace(former_name=None)
+    return numbered(row for sections in _programs(source) for row in _checked(sections, source))
 
 
 def _programs(source: Source) -> Iterator[list[_Section]]:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 from bench.formats.kinds import TextFormat
@@ -38,20 +39,26 @@ def keep_procs_where_needed(rows: Sequence[tuple[Row, str]]) -> list[Row]:
 
 def read(source: Source) -> Iterator[Row]:
     printed = list(_printed_rows(source))
-    # A sub-benchmark's failure is reported for its parents too, which are no cases.
-    parents = {(row.scope, row.name.rpartition("/")[0]) for row in printed}
-    cases = [row for row in printed if row.status is Status.OK or (row.scope, row.name) not in parents]
     several_packages = len({row.scope for row in printed if row.scope}) > 1
     stated = _stated_units(source)
-    for row in keep_procs_where_needed(list(_without_procs(cases))):
-        named = (
-            several_packages
-            and row.scope
-            and (source.always_name_package or not _mentions(row.name, row.scope))
-        )
-        yield row._replace(
-            name=f"{row.name} ({row.scope})" if named else row.name, **stated.get(row.unit, {})
-        )
+    for row in keep_procs_where_needed(list(_without_procs(_without_echoes(printed)))):
+        name, former = row.name, None
+        if row.scope and (source.always_name_package or not _mentions(name, row.scope)):
+            # A series goes on when a second package comes or goes.
+            full = f"{name} ({row.scope})"
+            name, former = (full, name) if several_packages else (name, full)
+        yield row._replace(name=name, former_name=former, **stated.get(row.unit, {}))
+
+
+def _without_echoes(rows: Sequence[Row]) -> list[Row]:
+    """A sub-benchmark's failure is reported for its parents too. A skip is not."""
+    failed = sorted((row.scope, f"{row.name}/") for row in rows if row.status.failed)
+    parents = {
+        (scope, path)
+        for (scope, path), (next_scope, next_path) in pairwise(failed)
+        if scope == next_scope and path != next_path and next_path.startswith(path)
+    }
+    return [row for row in rows if not row.status.failed or (row.scope, f"{row.name}/") not in parents]
 
 
 def _stated_units(source: Source) -> dict[str, dict[str, Any]]:
