@@ -27,6 +27,51 @@ def test_criterion_name_is_freed_of_what_the_benchmark_printed(read):
     assert values(read(f"loaded 3 tiles{'sum':24}time:   [1.0 ns 2.0 ns 3.0 ns]\n")) == {"sum": 2e-9}
 
 
+def test_criterion_benchmark_that_is_given_up_or_crashes_fails_though_others_follow():
+    results = read_results(SAMPLES / "criterion_rs_failures.txt")
+    assert statuses(results) == {"aborts": "error", "zero": "error", "untimed": "error"}
+    assert "zero time" in results["zero", "time"].message
+    assert [name for name, value in values(results).items() if value] == ["first", "before", "after", "sum"]
+
+
+def test_criterion_zero_time_is_seen_without_stderr(read):
+    stdout = re.sub(r"(?m)^(Benchmarking| +Running|error).*\n", "", text_of("criterion_rs_failures.txt"))
+    assert statuses(read(stdout)) == {"zero": "error", "untimed": "error"}
+
+
+def test_criterion_progress_may_run_ahead_of_the_figures(read):
+    progress = "".join(f"Benchmarking {name}: Warming up for 3.0 s\n" for name in "ab")
+    figures = "".join(f"{name:24}time:   [1.0 ns 2.0 ns 3.0 ns]\n" for name in "ab")
+    assert values(read(progress + figures)) == {"a": 2e-9, "b": 2e-9}
+
+
+@pytest.mark.parametrize("before", ["", "running 0 tests\ntest result: ok.\n"])
+@pytest.mark.parametrize(
+    ("outcome", "value"),
+    [
+        ("Criterion.rs ERROR: At least one measurement of benchmark a took zero time per iteration.", None),
+        ("Criterion.rs ERROR: error: Failed to access file\nbench: 7 ns/iter (+/- 1)", 7e-9),
+        ("FAILED (time limit exceeded)", None),
+        ("\n     Running benches/b.rs (target/release/deps/b-01ab)", None),
+        ("", None),
+    ],
+)
+def test_bencher_format_fails_a_benchmark_without_figures_though_others_follow(read, before, outcome, value):
+    results = read(f"{before}test a ... {outcome}\ntest b ... bench: 5 ns/iter (+/- 1)\n")
+    assert values(results) == {"a": value, "b": 5e-9}
+    assert statuses(results) == ({} if value else {"a": "error"})
+
+
+def test_libtest_unit_test_that_prints_into_its_outcome_is_no_failure(read):
+    tests = "running 2 tests\ntest a ... loadedok\ntest b ... loadedok\ntest result: ok.\n"
+    assert statuses(read(tests + text_of("cargo.txt"))) == {"broken": "error"}
+
+
+def test_gungraun_case_without_figures_is_mentioned(write):
+    [run] = read_runs([str(write("other::grid::lost\n" + text_of("gungraun.txt")))])
+    assert any("no figures follow other::grid::lost" in note for note in run.notes)
+
+
 def test_criterion_panic_in_bencher_format_fails_that_benchmark(read):
     text = "test a ... bench: 5 ns/iter (+/- 1)\ntest b ... \nthread 'main' panicked at x.rs:1:1:\n"
     assert statuses(read(text)) == {"b": "error"}

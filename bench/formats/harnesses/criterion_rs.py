@@ -1,9 +1,10 @@
 """Rust: Criterion.rs's default output."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
-from bench.formats.harnesses.rust import is_panic, lines_by_target
+from bench.formats.harnesses.rust import is_panic, lines_by_target, zero_time_failure
 from bench.formats.kinds import TextFormat
 from bench.formats.rows import Row
 from bench.formats.source import Source
@@ -12,18 +13,27 @@ from bench.formats.units import parse_unit
 _NAME_WIDTH = 24
 _FIGURE = r" *+(\d[\d.]*+) ++([^\s\]%]++)"
 _ESTIMATE = re.compile(rf"(time:   |thrpt:  )\[{_FIGURE}{_FIGURE}{_FIGURE}\]$")
-_STAGE = re.compile(r"Benchmarking (.+): (?:Warming up|Collecting|Analyzing)")
+_STAGE = re.compile(r"Benchmarking (.+): (Warming up|Collecting|Analyzing)")
 
 
 def read(source: Source) -> Iterator[Row]:
     above, running, case = "", "", Row("")
+    # Progress goes to stderr, which a log may put ahead of the figures of the benchmark before.
+    begun: Counter[tuple[str, str]] = Counter()
+    ended: Counter[tuple[str, str]] = Counter()
     for number, line, target in lines_by_target(source):
-        if stage := _STAGE.match(line):
-            running = stage[1]
+        if failure := zero_time_failure(line):
+            ended[failure.name, target] += 1
+            running = ""
+            yield failure._replace(scope=target)
+        elif stage := _STAGE.match(line):
+            running = stage[1].strip()
+            begun[running, target] += stage[2] == "Warming up"
         elif (estimate := _ESTIMATE.search(line)) and estimate[1].startswith("time"):
             # A long name has the line above to itself. What the benchmark printed may stand before either.
             name = line[: estimate.start()][-_NAME_WIDTH:].strip() or above.strip()
             case = _row(running if running and name.endswith(running) else name, estimate, target)
+            ended[case.name, target] += 1
             running = ""
             yield case
         elif estimate and case.name:
@@ -31,12 +41,13 @@ def read(source: Source) -> Iterator[Row]:
             yield rate._replace(metric=parse_unit(rate.unit).metric)
         elif running and is_panic(line):
             yield Row(running, scope=target).failed("the benchmark panicked")
+            ended[running, target] += 1
             running = ""
         elif "time:   [" in line and number == source.last_line and "%" not in line:
             raise source.error("this line's figures are incomplete; is the file cut short?", number)
         above = line
-    if running:
-        yield Row(running, scope=target).failed("the output ends before this benchmark does")
+    for name, target in begun - ended:
+        yield Row(name, scope=target).failed("the benchmark began, but gave no figures")
 
 
 def _row(name: str, estimate: re.Match[str], target: str) -> Row:

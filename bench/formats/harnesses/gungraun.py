@@ -10,7 +10,7 @@ from bench.formats.harnesses.iai import INSTRUCTIONS, count
 from bench.formats.harnesses.rust import lines_by_target
 from bench.formats.kinds import JsonFormat, Shape, TextFormat, has
 from bench.formats.rows import Row, numbered
-from bench.formats.source import Source
+from bench.formats.source import Mentions, Source
 
 # The arguments follow the id. They are cut to fit, and are no part of the case's identity.
 _CASE = re.compile(r"(\w++(?:::\w++){2,}+)(?: (\w++)(?::.*)?| .*)?")
@@ -28,8 +28,11 @@ def read_text(source: Source) -> Iterator[Row]:
 
 def _printed(source: Source) -> Iterator[Row]:
     name, tool, is_own, running = "", "", True, False
+    unmeasured = Mentions()
     for _, line, _ in lines_by_target(source):
         if case := _CASE.fullmatch(line):
+            if running:  # No failure, since another harness's line may look like a case.
+                unmeasured.add(name)
             name, tool, is_own, running = " ".join(filter(None, case.groups())), "", True, True
         elif heading := _TOOL.fullmatch(line):
             tool, is_own = heading[1], True
@@ -44,6 +47,8 @@ def _printed(source: Source) -> Iterator[Row]:
             yield Row(name, unit=INSTRUCTIONS).failed(line[failure.start() :])
     if running:
         yield Row(name, unit=INSTRUCTIONS).failed("the output ends before this benchmark does")
+    if unmeasured:
+        source.note(f"no figures follow {unmeasured}; a failure shows only with `cargo bench 2>&1`")
 
 
 def _row(name: str, tool: str, label: str, value: float) -> Row:

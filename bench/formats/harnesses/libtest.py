@@ -7,23 +7,22 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from bench.formats.harnesses.rust import note_failure, target_of
+from bench.formats.harnesses.rust import note_failure, target_of, zero_time_failure
 from bench.formats.kinds import JsonFormat, Shape, TextFormat, has
 from bench.formats.rows import Row, around, grouped_number, numbered
 from bench.formats.source import Source
 
 _NUMBER = r"(\d[\d,]*+(?:\.\d++)?)"
 _FIGURES = re.compile(rf"bench: *+{_NUMBER} (\S++) \(\+/- {_NUMBER}\)(?: = {_NUMBER} MB/s)?$")
+_FAILED = re.compile(r"FAILED(?: [(<].*)?")
 _COUNT = re.compile(r"running (\d{1,9}) tests?")
 
 
 @dataclass
 class _Binary:
     name: str = ""
-    announced: bool = False
-    """Criterion.rs doesn't count its tests first, and a panic ends it."""
     awaited: int = 0
-    """Tests that were announced and have not been seen."""
+    """Tests that were announced and have not been seen. Below zero for Criterion.rs, which announces none."""
     rows: list[Row] = field(default_factory=list)
 
 
@@ -40,23 +39,30 @@ def read_text(source: Source) -> Iterator[Row]:
 def _binaries(source: Source) -> Iterator[_Binary]:
     binary, name, begun = _Binary(), "", 0
     for number, line in source.lines():
-        outcome = line
-        if target := target_of(line):
+        outcome, target, count = line, target_of(line), _COUNT.fullmatch(line)
+        is_test = line.startswith("test ") and " ..." in line
+        if name and (target or count or (is_test and binary.awaited < 0)):
+            binary.rows.append(Row(name).failed("the benchmark began, but gave no figures"))
+            name = ""
+        if target:
             yield binary
             binary = _Binary(target)
-        elif count := _COUNT.fullmatch(line):
+        elif count:
             yield binary
-            binary = _Binary("" if binary.rows else binary.name, announced=True, awaited=int(count[1]))
+            binary = _Binary("" if binary.rows else binary.name, awaited=int(count[1]))
         elif line.startswith("test result:"):
-            binary.awaited = 0
-        elif line.startswith("test ") and " ..." in line:
+            # libtest got to its end, so a test that is still open only printed into its own `ok`.
+            binary.awaited, name = 0, ""
+        elif is_test:
             name, _, outcome = (part.strip() for part in line.removeprefix("test ").rpartition(" ..."))
             binary.awaited -= 1
             begun = number
         # What a benchmark prints comes between its name and its figures.
         if name and (outcome.startswith("bench:") or _FIGURES.search(outcome)):
             binary.rows += _measured(name, outcome, source, number)
-        elif name and (outcome == "FAILED" or (not binary.announced and " panicked at " in outcome)):
+        elif name and (failure := zero_time_failure(outcome)):
+            binary.rows.append(failure._replace(name=name))
+        elif name and (_FAILED.fullmatch(outcome) or (binary.awaited < 0 and " panicked at " in outcome)):
             binary.rows.append(Row(name).failed("the benchmark panicked"))
         elif outcome != "ok" and not outcome.startswith("ignored"):
             continue

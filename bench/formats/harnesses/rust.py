@@ -3,11 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from bench.formats.rows import Row
 from bench.formats.source import Source
 
 _TARGET = re.compile(r" *+Running .*[/\\](\w++)-[0-9a-f]++(?:\.exe)?\)?")
 _PANIC = re.compile(r"^thread '.*' (?:\(\d++\) )?panicked at .*", re.MULTILINE)
 _FAILURE = re.compile(r"^error: (?:could not compile|\d++ targets? failed)", re.MULTILINE)
+_ZERO_TIME = re.compile(
+    r"Criterion\.rs ERROR: At least one measurement of benchmark (.{1,300}) took zero time"
+)
 
 
 def target_of(line: str) -> str | None:
@@ -26,6 +30,12 @@ def lines_by_target(source: Source) -> Iterator[tuple[int, str, str]]:
 
 def is_panic(line: str) -> bool:
     return _PANIC.match(line) is not None
+
+
+def zero_time_failure(line: str) -> Row | None:
+    """Criterion.rs gives such a benchmark up and exits with 0. After its other errors the figures follow."""
+    match = _ZERO_TIME.search(line)
+    return Row(match[1].strip()).failed("Criterion.rs measured zero time per iteration") if match else None
 
 
 def says_bench_failed(text: str) -> bool:
