@@ -54,3 +54,27 @@ def test_a_plain_csv_may_name_metric_and_direction(read):
 def test_an_ambiguous_or_broken_csv_is_refused_with_its_line(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("word", "status"),
+    [
+        *((word, "ok") for word in ("", "OK", "passed", "Success")),
+        *((word, "error") for word in ("crashed", "errored", "FAIL", "not ok", "139")),
+        *((word, "timeout") for word in ("timeout", "timed out", "TIMED_OUT")),
+        ("skip", "skipped"),
+        ("wrong", "wrong"),
+    ],
+)
+def test_a_status_that_is_not_known_to_be_good_is_no_success(read, word, status):
+    entry = {"name": "a", "value": 5, "unit": "ms", "status": word}
+    for content in (f"name,value,unit,status\na,5,ms,{word}\n", [entry]):
+        result = read(content)["a", "time"]
+        assert result.status == status
+        assert result.message == (None if status == "ok" else f"its status is '{word}', not 'ok'")
+
+
+def test_a_failed_rows_own_message_is_kept(read):
+    assert (
+        read("name,value,unit,status,message\na,,ms,crashed,no device\n")["a", "time"].message == "no device"
+    )

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from bench.formats.kinds import JsonFormat, Number, Shape, first, has
 from bench.formats.rows import REPORTED, Row, parse_range
 from bench.formats.source import Mentions, Source
+from bench.formats.statuses import with_status
 from bench.formats.units import parse_unit
 from bench.model import Better
 
@@ -20,6 +21,8 @@ class _Entry(Shape):
     unit: str
     range: Any = None
     extra: Any = None
+    status: Any = None
+    message: Any = None
 
 
 def read(document: Any, source: Source, better: Better | None = None) -> Iterator[Row]:
@@ -31,7 +34,8 @@ def read(document: Any, source: Source, better: Better | None = None) -> Iterato
     for entry in entries:
         spread = parse_range(entry.value, entry.range)
         row = Row(entry.name, entry.value, entry.unit, REPORTED, better=better, spread=spread)
-        yield row._replace(printed_range=_text(entry.range), extra=_text(entry.extra))
+        row = row._replace(printed_range=_text(entry.range), extra=_text(entry.extra))
+        yield with_status(row, _text(entry.status) or "", _text(entry.message))
 
 
 def _note_directions(entries: list[_Entry], better: Better | None, source: Source) -> None:

@@ -5,16 +5,14 @@ from collections.abc import Iterable, Iterator
 
 from bench.formats.kinds import CsvFormat
 from bench.formats.rows import REPORTED, Row
+from bench.formats.statuses import with_status
 from bench.formats.table import Record
 from bench.formats.units import parse_unit
-from bench.model import Better, Status
+from bench.model import Better
 
 _IDENTITY = ("name", "metric", "testbed")
 _FIGURES = ("value", "unit", "status", "message", "low", "high", "range", "stddev", "extra")
 _COUNT_REPETITIONS = ("run", "rep", "repeat", "repetition", "iteration", "sample", "trial", "timestamp")
-_STATUSES = {status.value: status for status in Status} | dict.fromkeys(
-    ("fail", "failed", "failure"), Status.ERROR
-)
 _MAY_VARY = {*_IDENTITY, *_FIGURES, *_COUNT_REPETITIONS, ""}
 
 
@@ -48,20 +46,18 @@ def _row(record: Record) -> Row:
     better = cells.get("better", "").lower()
     if better and better not in tuple(Better):
         raise record.source.error(f"'better' is lower, higher or unknown, not '{better}'", record.line)
-    status = cells.get("status", "").lower()
     metric = cells.get("metric")
-    return Row(
+    row = Row(
         cells["name"],
         record.number("value"),
         cells["unit"],
         cells.get("statistic") or REPORTED,
         metric=metric if metric and metric != parse_unit(cells["unit"]).metric else None,
         better=Better(better) if better else None,
-        status=_STATUSES.get(status, Status.OK),
-        message=cells.get("message"),
         extra=cells.get("extra"),
         scope=cells.get("testbed", ""),
     )
+    return with_status(row, cells.get("status", ""), cells.get("message"))
 
 
 FORMAT = CsvFormat("a CSV with the columns name, value and unit", ("name", "value", "unit"), read)
