@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from bench.model import UNKNOWN_FINGERPRINT, Better, Verdict
 from bench.site.changes import Basis, Change, Excuse, holds_under
-from bench.site.points import MOVED, Point, RunInfo, Traits, rounded
+from bench.site.points import MOVED, Judgement, Point, RunInfo, Traits, rounded
 from bench.site.storage import Compact
 from bench.stats.changepoints import Step
 from bench.stats.ratios import storable, worse_ratio
@@ -54,6 +54,8 @@ class Line(Compact):
     """The runs whose paired comparison with the commit before saw no change."""
     signals: list[Change] = field(default_factory=list)
     """The changes as each looked at its own commit."""
+    judgement: Judgement | None = None
+    """On its newest value."""
 
     @classmethod
     def starting_at(cls, entry: Entry) -> "Line":
@@ -88,7 +90,9 @@ class Line(Compact):
         if not self.values:
             self.traits, self.statistic = traits, traits.statistic
         elif self.last.value is None:
-            self.traits = replace(self.traits, muted=traits.muted)
+            self.traits = replace(
+                self.traits, muted=traits.muted, accepted_at=traits.accepted_at, threshold=traits.threshold
+            )
         elif traits.workload is None and self.traits.workload:
             self.traits = replace(traits, workload=self.traits.workload)
         else:
@@ -112,8 +116,13 @@ class Line(Compact):
     def append(self, entries: Sequence[Entry], value: float, previous: RunInfo | None) -> None:
         """Add a commit, given its runs that have a value. `previous` is the line's run before it."""
         last = entries[-1]
-        judgement = last.point.judgement
-        if judgement and judgement.verdict in _STEADY and previous and last.run.base == previous.sha:
+        paired = [entry for entry in entries if entry.point.judgement and entry.point.judgement.paired]
+        judged = paired[-1] if paired else last
+        judgement = judged.point.judgement
+        if judgement and not paired and len(entries) > 1:
+            judgement = self._on_median(judgement, value)
+        self.judgement = judgement
+        if judgement and judgement.verdict in _STEADY and previous and judged.run.base == previous.sha:
             self.steady.append(last.number)
         measured = self._measured_change(last.number, last.point, value)
         if measured or len(entries) > 1 or last.point.culprits:
@@ -165,7 +174,15 @@ class Line(Compact):
             return self.runs[max(0, bisect_left(self.runs, change.run) - 1 - _CONFIRMING_COMMITS)]
         return change.run - 1 if change.previous is None else change.previous
 
-    def recovery(self, regression: Change) -> int | None:
+    def is_confirmed(self, change: Change, successor: "Line") -> bool:
+        """Whether the commits after a driver update settle what the line ended too soon to."""
+        old, new = change.old, change.new
+        if old is None or new is None:
+            return False
+        later = self._after(change.run, abs(new - old), successor)[:_CONFIRMING_COMMITS]
+        return sum(not self._is_back(value, old, new) for _, value in later) == _CONFIRMING_COMMITS
+
+    def recovery(self, regression: Change, successor: "Line | None") -> int | None:
         """The run from which several commits in a row were as good as before it, or nearly."""
         old, new = regression.old, regression.new
         if old is None or new is None:
@@ -173,11 +190,29 @@ class Line(Compact):
         goal = old if regression.goal is None else (min if new > old else max)(old, regression.goal)
         nearer = goal + (new / 2 - old / 2)
         streak = 0
-        for at in range(bisect_right(self.runs, regression.run), len(self.runs)):
-            streak = streak + 1 if self._is_back(self.values[at], goal, nearer) else 0
+        later = self._after(regression.run, abs(new - old), successor)
+        for at, (_, value) in enumerate(later):
+            streak = streak + 1 if self._is_back(value, goal, nearer) else 0
             if streak == _RECOVERED_AFTER:
-                return self.runs[at - streak + 1]
+                return later[at - streak + 1][0]
         return None
+
+    def _after(self, run: int, jump: float, successor: "Line | None") -> list[tuple[int, float]]:
+        """The later runs and values. They go on in a `successor` that begins within half a `jump` of them."""
+        start = bisect_right(self.runs, run)
+        runs, values = self.runs[start:], self.values[start:]
+        if successor and self.values and abs(successor.values[0] - self.values[-1]) < jump / 2:
+            runs, values = runs + successor.runs, values + successor.values
+        return list(zip(runs, values, strict=True))
+
+    def _on_median(self, judgement: Judgement, value: float) -> Judgement | None:
+        """A verdict against history is on one run, which the commit's others may outvote."""
+        if judgement.base is None:
+            return judgement
+        ratio = self._ratio(judgement.base, value)
+        if self._is_back(ratio, 1, judgement.unbounded_ratio):
+            return None
+        return replace(judgement, ratio=rounded(storable(ratio)))
 
     def _with_culprits(self, measured: Change | None, entries: Sequence[Entry], value: float) -> list[Change]:
         """A bisection may have found a change that the commit's own verdict did not."""
@@ -191,7 +226,7 @@ class Line(Compact):
 
     def _measured_change(self, number: int, point: Point, value: float) -> Change | None:
         """The stored verdict, which is the comment's. Imported runs have none, but have an expected range."""
-        judgement, exact = point.judgement, self.traits.exact
+        judgement, exact = self.judgement, self.traits.exact
         moved = judgement if judgement and judgement.verdict in MOVED else None
         outside = point.expected and not point.expected[1] <= value <= point.expected[2]
         level = point.expected[0] if point.expected and outside else None
@@ -203,8 +238,7 @@ class Line(Compact):
             return change if value != self.values[-1] and holds_under(self.traits, change) else None
         if moved:
             old = level if moved.base is None else moved.base
-            ratio = moved.ratio or (float("inf") if moved.verdict is Verdict.SLOWER else 0)
-            change = self._change(number, Basis.HISTORY, ratio, old, value)
+            change = self._change(number, Basis.HISTORY, moved.unbounded_ratio, old, value)
         elif level is None or judgement or self.traits.better is Better.UNKNOWN:
             return None
         elif self._is_back(self.values[-1], level, value):
@@ -255,8 +289,10 @@ class Line(Compact):
         return value < middle if new > old else value > middle
 
     def _between(self, number: int, basis: Basis, old: float, new: float) -> Change:
-        better = Better.HIGHER if self.traits.better is Better.HIGHER else Better.LOWER
-        return self._change(number, basis, worse_ratio(new, old, better), old, new)
+        return self._change(number, basis, self._ratio(old, new), old, new)
+
+    def _ratio(self, old: float, new: float) -> float:
+        return worse_ratio(new, old, Better.HIGHER if self.traits.better is Better.HIGHER else Better.LOWER)
 
     def _change(
         self, number: int, basis: Basis, ratio: float, old: float | None, new: float | None

@@ -137,7 +137,7 @@ def _heir(change: Change, tips: Sequence[Line], runs: Mapping[int, RunInfo]) -> 
 def row(current: Current) -> Row:
     series, line, changes = current
     traits, point = line.traits, line.last
-    judgement = point.judgement
+    judgement = None if point.status else line.judgement
     return Row(
         series.name,
         series.metric,

@@ -1,5 +1,6 @@
 """What the charts keep of a run. One update may handle a million points."""
 
+import math
 import zlib
 from collections.abc import Iterator
 from functools import lru_cache
@@ -129,6 +130,11 @@ class Judgement(Frozen, frozen=True):
     @property
     def paired(self) -> bool:
         return self.low is not None
+
+    @property
+    def unbounded_ratio(self) -> float:
+        """Infinite or 0 for a change that meets zero, which has no ratio to store."""
+        return self.ratio or (math.inf if self.verdict is Verdict.SLOWER else 0)
 
 
 class Point(Compact):

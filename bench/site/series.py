@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec import field
@@ -109,27 +110,53 @@ class _Judge:
 
     def settle(self, changes: Iterable[Change], frontier: Frontier | None = None) -> list[Change]:
         """Each regression marked as mended or accepted, by the runs before the `frontier` if there is one."""
-        return self._accepted([self._faded(one, frontier) for one in mend(changes, self._related)])
+        mended = mend(map(self._confirmed, changes), self._related)
+        return self._accepted([self._faded(one, frontier) for one in mended])
 
     def _edge(self, change: Change, frontier: Frontier) -> int:
         return frontier.get(self._lines[change.line].branch, frontier.get(None, 0))
 
+    def _successor(self, line: Line) -> Line | None:
+        """The line that does the same job on the same hardware after it, as after a driver update."""
+
+        def job(one: Line) -> tuple[object, ...]:
+            hardware = self._runs[one.last_run].machine.hardware
+            return hardware, one.branch, one.statistic, one.traits.unit, one.traits.workload
+
+        later = (other for other in self._lines.values() if other.id > line.last_run and other.values)
+        return min((other for other in later if job(other) == job(line)), key=attrgetter("id"), default=None)
+
+    def _confirmed(self, change: Change) -> Change:
+        if not change.unconfirmed or change.mended_by is not None:
+            return change
+        line = self._lines[change.line]
+        successor = self._successor(line)
+        return (
+            replace(change, unconfirmed=None)
+            if successor and line.is_confirmed(change, successor)
+            else change
+        )
+
     def _faded(self, change: Change, frontier: Frontier | None) -> Change:
         """A regression may be taken back by gains that are each too small to be found."""
         line = self._lines.get(change.line)
-        back = line.recovery(change) if line and change.unmended else None
+        back = line.recovery(change, self._successor(line)) if line and change.unmended else None
         if back is None or (frontier is not None and back >= self._edge(change, frontier)):
             return change
         return replace(change, mended_by=back, remaining=None)
 
     def _accepted(self, changes: list[Change]) -> list[Change]:
         """The rule `accept` takes the level that a commit brought, and so every regression up to it."""
-        if not (start := self._newest.traits.accepted_at):
-            return changes
-        named = [number for number, run in self._runs.items() if run.commit.startswith(start)]
-        named += [c.run for c in changes if any(one.commit.startswith(start) for one in c.culprits or ())]
+        named = []
+        if start := self._newest.traits.accepted_at:
+            named += [number for number, run in self._runs.items() if run.commit.startswith(start)]
+            named += [c.run for c in changes if any(one.commit.startswith(start) for one in c.culprits or ())]
         last = max(named, default=-1)
-        return [replace(c, excuse=Excuse.ACCEPTED) if c.rose and c.run <= last else c for c in changes]
+
+        def is_accepted(change: Change) -> bool:
+            return change.rose and (change.run <= last or bool(self._runs[change.run].accepted))
+
+        return [replace(one, excuse=Excuse.ACCEPTED) if is_accepted(one) else one for one in changes]
 
     def _repeats(self, change: Change, other: Change) -> bool:
         if change.line == other.line or change.rose != other.rose or other.mended_by is not None:

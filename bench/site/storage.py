@@ -11,7 +11,7 @@ from bench.compact_json import UNREADABLE, dump
 from bench.history.files import Files
 from bench.history.layout import CHARTS
 
-VERSION = 3
+VERSION = 4
 # Jekyll drops names that start with `_`, `.` or `#`, so no path holds anything that a user chose.
 FOLDER = CHARTS
 DATA = f"{FOLDER}/data"

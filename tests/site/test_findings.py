@@ -4,7 +4,9 @@ import random
 
 import pytest
 
+from bench.history.baseline import compare_with_history
 from bench.history.files import Memory
+from bench.history.folder import HistoryFolder
 from bench.model import Better, Cause, Comparison, Culprit, Forecast, Method, Result, Shard, Status, Verdict
 from bench.site import chunks
 from bench.site.build import rebuild
@@ -84,6 +86,41 @@ def test_a_regression_stands_however_old_until_it_is_mended(monkeypatch):
     runs = runs_of([1] * 12 + [2] * 20) + runs_of([5] * 130, start=32, driver="2")
     assert regressions(runs) == [(2, 12, "stands")]
     assert regressions(runs + runs_of([2.5] * 3, start=162, driver="2")) == [(2, 12, 162)]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ([2], [2], "unconfirmed"),
+        ([2], [2, 2], "stands"),
+        ([2], [2] * 70, "stands"),
+        ([2], [5, 5], "unconfirmed"),
+        ([2] * 4, [2] + [1] * 8, 17),
+        ([2] * 4, [1] * 9, "stands"),
+    ],
+    ids=["too soon", "confirmed", "long after", "another level", "reverted at once", "a faster driver"],
+)
+def test_a_regression_is_followed_past_a_driver_that_keeps_its_level(before, after, expected):
+    runs = runs_of([1] * 12 + before) + runs_of(after, start=12 + len(before), driver="2")
+    assert regressions(runs) == [(2, 12, expected)]
+
+
+@pytest.mark.parametrize(
+    ("values", "ratio"), [([1, 1, 5], 1), ([5, 1, 1], 1), ([2, 2, 3], 2), ([2, 2, 1], 2)], ids=str
+)
+def test_a_commit_with_several_runs_is_judged_by_their_median(tmp_path, values, ratio):
+    publish(tmp_path, runs_of([1] * 12))
+    again = [run(12, float(value), late=late) for late, value in enumerate(values)]
+    ancestors = [commit(number).sha for number in range(11, -1, -1)]
+    stored = HistoryFolder(tmp_path).history
+    (row,) = overview([*stored.runs(), *(compare_with_history(stored, [one], ancestors)[0] for one in again)])
+    assert (row.value, row.ratio) == (ratio, ratio)
+    assert [change.ratio for change in row.changes] == [ratio] * (ratio > 1)
+
+
+def test_a_paired_verdict_outlasts_an_unpaired_run_of_its_commit():
+    (row,) = overview([run(0, 1.0), paired(1, 1.04, 1.04, "slower"), run(1, 1.04, late=600)])
+    assert (row.paired, [change.stands for change in row.changes]) == ("slower", [True])
 
 
 def test_a_step_within_the_expected_range_is_found_as_a_change_point():
@@ -203,6 +240,18 @@ def test_a_regression_is_accepted_with_its_run_or_by_a_later_rule():
     ruled = run(20, case("k", 6, accepted_at=commit(12).sha[:8]))
     runs = [*runs_of([1] * 12 + [2] * 5 + [6] * 3), ruled]
     assert regressions(runs) == [(2, 12, "accepted"), (3, 17, "stands")]
+
+
+def test_an_accepted_run_excuses_a_change_point_that_is_found_later():
+    noise = random.Random(1)
+    values = [(1.06 if n >= 40 else 1) * noise.lognormvariate(0, 0.015) for n in range(60)]
+    runs = [run(number, value, accepted=number == 40) for number, value in enumerate(values)]
+    assert [outcome for _, _, outcome in regressions(runs)] == ["accepted"]
+
+
+def test_a_case_that_is_now_skipped_can_have_its_regression_accepted():
+    skipped = Result(name="k", status=Status.SKIPPED, message="no GPU", accepted_at=commit(12).sha)
+    assert regressions(runs_of([1] * 12 + [2] * 4 + [skipped])) == [(2, 12, "accepted")]
 
 
 @pytest.mark.parametrize(
