@@ -30,7 +30,7 @@ def without_noise(past: Floats, latest: Floats, *, timed: bool) -> Flags:
         still = bool(((ties >= _CONVINCING_TIES) & (changes <= 1)).all())
         return np.full(len(past), still and not _blips(moves, tie).any())
 
-    steady: Flags = (ties >= np.maximum(changes, _FEWEST_TIES)) & ~_flickering(moves)
+    steady: Flags = (ties >= np.maximum(changes, _FEWEST_TIES)) & ~_flickering(past, latest)
     if steady.mean() < 0.5:
         steady &= ties >= _CONVINCING_TIES
     return steady | _drifting(np.column_stack([recent, latest - past[:, -1]]), steady)
@@ -41,10 +41,13 @@ def _blips(moves: Floats, tie: float) -> Flags:
     return (abs(moves[:, :-1]) > tie) & (abs(moves[:, :-1] + moves[:, 1:]) <= tie)
 
 
-def _flickering(moves: Floats) -> Flags:
+def _flickering(past: Floats, latest: Floats) -> Flags:
+    """Once the blips have ceased, only a value that the series has had before may be another."""
+    moves = np.diff(past)
     blips = _blips(moves, _TIE)
     common = np.count_nonzero(blips.any(axis=0)) > 1 + moves.shape[1] // _RUNS_PER_REVERT
-    flickering: Flags = blips.any(axis=1) & common
+    familiar = (abs(past - latest[:, None]) <= _TIE).any(axis=1)
+    flickering: Flags = blips.any(axis=1) & common & (familiar | blips[:, -_CONVINCING_TIES:].any())
     return flickering
 
 

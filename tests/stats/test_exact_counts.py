@@ -29,6 +29,15 @@ def test_a_count_that_flickers_is_noise():
     assert max(slower_counts([3, 3, 3, 4] * 10)) < 10
 
 
+def test_two_old_reverts_do_not_hide_a_step():
+    counts = [512, 600, 512, 512, 700] + [512] * 10 + [527]
+    assert slower_counts(counts)[-1] == len(counts) - 1
+
+
+def test_a_count_that_flickers_seldom_is_noise_too():
+    assert max(slower_counts([3, 4, 3, 3, 4] + ([3] * 12 + [4]) * 3), default=0) < 5
+
+
 def test_noisy_times_beside_a_count_do_not_blind_it():
     times = history(noisy(11, deviation=0.3))
     counts = [Result(name="k", metric="allocations", unit="allocs", value=n) for n in [100] * 10 + [103]]
