@@ -1,7 +1,7 @@
 """The regressions that a branch still has, carried from one report to the next."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from bench.model import Better, Comparison, Method, Record, Result, Run, Verdict
 from bench.report.changes import describe_change
@@ -20,6 +20,8 @@ class Regression(Record, frozen=True, kw_only=True, omit_defaults=False):
     base: str | None = None
     """The commit that a paired ratio is to."""
     base_value: float | None = None
+    culprits: tuple[str, ...] = ()
+    """The commits that bisection blames."""
 
     @property
     def key(self) -> tuple[str, str, str]:
@@ -51,13 +53,17 @@ def regressions_in(runs: Sequence[Run]) -> Iterator[Regression]:
                     ratio=comparison.ratio,
                     base=run.base.sha if run.base else None,
                     base_value=comparison.base_value,
+                    culprits=tuple(one.commit for one in run.culprits if one.name == result.name),
                 )
 
 
-def still_open(earlier: Sequence[Regression], runs: Sequence[Run]) -> list[Regression]:
+def still_open(
+    earlier: Sequence[Regression], runs: Sequence[Run], came_later: Callable[[str], bool]
+) -> list[Regression]:
     """The earlier ones that these runs do not show to be mended, and then the new ones.
 
-    A stored regression becomes the baseline, so the absence of an alert says nothing.
+    A stored regression becomes the baseline, so the absence of an alert says nothing. `came_later`
+    holds for the commits after the measured one: an old job that is run again knows nothing of them.
     """
     seen: dict[tuple[str, str, str], tuple[Run, Result | None, Comparison | None]] = {}
     for run in runs:
@@ -71,12 +77,19 @@ def still_open(earlier: Sequence[Regression], runs: Sequence[Run]) -> list[Regre
         seen |= {(_testbed(run), *one.key): (run, one, comparisons.get(one.key)) for one in run.results}
     whole = {_testbed(run) for run in runs if not run.partial and not run.shard and not run.failed}
 
-    def mended(old: Regression) -> bool:
-        return _mended(old, *seen[old.key]) if old.key in seen else old.testbed in whole
+    names = {(_testbed(run), one.renamed_from, one.metric): one.name for run in runs for one in run.results}
 
-    kept = {old.key: old for old in earlier if not mended(old)}
+    def mended(old: Regression) -> bool:
+        gone = _mended(old, *seen[old.key]) if old.key in seen else old.testbed in whole
+        return gone and not came_later(old.commit)
+
+    renamed = (old.replace(name=names.get(old.key, old.name)) for old in earlier)
+    kept = {old.key: old for old in renamed if not mended(old)}
     for new in regressions_in(runs):
-        kept.setdefault(new.key, new)
+        old = kept.setdefault(new.key, new)
+        # A slowdown stays, for it knows the level to return to.
+        if old.base_value is None and old.description != new.description and not came_later(old.commit):
+            kept[new.key] = new
     return list(kept.values())
 
 
@@ -86,13 +99,15 @@ def _testbed(run: Run) -> str:
 
 
 def _mended(old: Regression, run: Run, result: Result | None, comparison: Comparison | None) -> bool:
-    if result is None or result.muted or (result.accepted_at and old.commit.startswith(result.accepted_at)):
+    if result is None or result.muted:
         return True
-    if result.value is None or result.breaks_limit or (comparison and comparison.verdict is Verdict.SLOWER):
+    if result.accepted_at and any(sha.startswith(result.accepted_at) for sha in (old.commit, *old.culprits)):
+        return True
+    if result.value is None or result.breaks_limit:
         return False
     if old.base_value is None or result.better is Better.UNKNOWN:
         return True
-    if comparison is None or comparison.verdict is Verdict.INCOMPARABLE:
+    if comparison is None or comparison.verdict in (Verdict.SLOWER, Verdict.INCOMPARABLE):
         return False
     if comparison.method is not Method.PAIRED or old.ratio is None:
         left = worse_ratio(result.value, old.base_value, result.better)

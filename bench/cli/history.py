@@ -8,6 +8,8 @@ from typing import Any
 
 import click
 
+from bench.cli.output import TOKEN, secret
+
 log = logging.getLogger(__name__)
 
 _source = click.argument("source", type=click.Path(exists=True, path_type=Path))
@@ -128,7 +130,9 @@ def remove(source: str, branch: str, folder: str, dry_run: bool, **chosen: Any) 
         raise click.UsageError(
             "say what to remove, with --run, --commit, --series, --metric, --suite or --testbed"
         )
-    removal = remove_from(source, selection, branch=branch, folder=folder, dry_run=dry_run)
+    removal = remove_from(
+        source, selection, branch=branch, folder=folder, token=secret(TOKEN), dry_run=dry_run
+    )
     click.echo(f"{'Would remove' if dry_run else 'Removed'} {removal}.")
 
 

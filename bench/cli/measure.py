@@ -76,14 +76,13 @@ def compare(
     """Measure the working tree against a commit, in alternation."""
     from bench.pipeline.analysing import Analysis
     from bench.pipeline.measuring import Base, measure
-    from bench.rules import rules_in_commit
 
-    files, (gate, rules_path) = take_files(options), take_gate(options)
+    files, (gate, rule_files) = take_files(options), take_gate(options)
     bench_on = options.pop("bench_on")
     analysis = Analysis.asked_for(forecast, gate, sanitise=sanitise or None)
     with checkout_of(options["suite"], base) as checkout, measuring(rules=gate.rules, **options) as job:
         runs = measure(job, Base(checkout, base, bench_on, measure_all, cache=cache), analysis=analysis)
-        gate = replace(gate, base_rules=rules_in_commit(checkout, checkout.commit(base).sha, rules_path))
+        gate = replace(gate, base_rules=rule_files.read_commit(checkout, checkout.commit(base).sha))
     finish(runs, files, gate, analysis.diagnostics)
 
 

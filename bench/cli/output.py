@@ -1,5 +1,6 @@
 """The command line as a front end of the pipeline: the options for its reports and its gate."""
 
+import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -12,9 +13,11 @@ if TYPE_CHECKING:
     from bench.pipeline.diagnostics import Diagnostics
     from bench.pipeline.gate import Gate
     from bench.pipeline.reporting import Report, ReportFiles
+    from bench.rules import RuleFiles
 
 Command = TypeVar("Command", bound=Callable[..., object])
 
+TOKEN = "KERNELWATCH_TOKEN"
 _FILE = click.Path(dir_okay=False, writable=True, readable=False, path_type=Path)
 
 
@@ -58,6 +61,11 @@ analysis_gate_options = all_of(
 )
 
 
+def secret(name: str) -> str:
+    """From the environment, since any user of the machine can read a command's arguments."""
+    return os.environ.get(name, "").strip()
+
+
 def take_files(options: dict[str, Any]) -> "ReportFiles":
     """Removes `output_options` from a command's options."""
     from bench.pipeline.reporting import ReportFiles
@@ -65,9 +73,10 @@ def take_files(options: dict[str, Any]) -> "ReportFiles":
     return ReportFiles(*(options.pop(f"{kind}_path") for kind in ("json", "csv", "markdown", "html")))
 
 
-def take_gate(options: dict[str, Any]) -> "tuple[Gate, Path]":
-    """Removes whichever gates' options there are. Also gives the file in which the rules were sought."""
-    from bench.pipeline.gate import Gate, read_rules
+def take_gate(options: dict[str, Any]) -> "tuple[Gate, RuleFiles]":
+    """Removes whichever gates' options there are. Also gives the files in which the rules were sought."""
+    from bench.pipeline.gate import Gate
+    from bench.rules import RuleFiles
     from bench.stats.alerts import Thresholds, parse_threshold
 
     texts = (options.pop("alert_threshold", None), options.pop("fail_threshold", None))
@@ -75,13 +84,13 @@ def take_gate(options: dict[str, Any]) -> "tuple[Gate, Path]":
     if alert and fail and fail < alert:
         raise click.UsageError("--fail-threshold may not be below --alert-threshold")
     thresholds = Thresholds(alert, fail, options.pop("fail_on_alert", False) or fail is not None)
-    rules, path = read_rules(options.pop("rules"), options.get("suite"), options.get("bench_on"))
+    files = RuleFiles(options.pop("rules"), options.get("suite"), options.get("bench_on"))
     asked = {name: options.pop(name, False) for name in ("fail_on_forecast", "fail_on_finding")}
-    return Gate(thresholds, rules, **asked), path
+    return Gate(thresholds, files.read(), **asked), files
 
 
 class Terminal:
-    def accepted_by(self, culprits: Sequence[str]) -> str | None:
+    def accepted_by(self, runs: "Sequence[Run]") -> str | None:
         return None
 
     def show(self, report: "Report") -> None:

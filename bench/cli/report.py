@@ -1,7 +1,6 @@
 """`kernelwatch report`: the action's pipeline, on any CI system or none."""
 
 import os
-import re
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -12,10 +11,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from bench.cli.output import (
+    TOKEN,
     Terminal,
     analysis_gate_options,
     gate_options,
     output_options,
+    secret,
     take_files,
     take_gate,
     tool_option,
@@ -25,16 +26,14 @@ from bench.errors import InputError
 if TYPE_CHECKING:
     from bench.ci.gitlab.frontend import GitLab
     from bench.git.checkout import Checkout
+    from bench.model import Run
     from bench.pipeline.diagnostics import Diagnostics
     from bench.pipeline.lineage import Event, Lineage
     from bench.pipeline.reporting import Report
     from bench.pipeline.stores import Store
     from bench.report.comment import Context
 
-TOKEN = "KERNELWATCH_TOKEN"
 WEBHOOK = "KERNELWATCH_WEBHOOK"
-# An address with a scheme, or git's short form for SSH. A drive's letter is no host.
-_REMOTE = re.compile(r"[a-z][a-z0-9+.-]*://|[^/\\:]{2,}:")
 
 
 @click.command()
@@ -75,8 +74,8 @@ def report(results: tuple[str, ...], **options: Any) -> None:
     from bench.processes import stop_on_signals
 
     stop_on_signals()
-    files, (gate, rules_path), given = take_files(options), take_gate(options), _Options(**options)
-    diagnostics = Diagnostics(tuple(filter(None, (_secret(TOKEN), _secret(WEBHOOK)))))
+    files, (gate, rule_files), given = take_files(options), take_gate(options), _Options(**options)
+    diagnostics = Diagnostics(tuple(filter(None, (secret(TOKEN), secret(WEBHOOK)))))
     runs = read_runs(results, tool=given.tool, suite=given.name, label=given.testbed)
     with ExitStack() as cleanup:
         checkout = cleanup.enter_context(Checkout.find(Path.cwd()) or Checkout(Path.cwd()))
@@ -87,9 +86,9 @@ def report(results: tuple[str, ...], **options: Any) -> None:
         origin = {"commit": lineage.commit if event.commit.sha else None, "branch": event.branch}
         runs = [without_secrets(run.replace(baseline=None, **origin), diagnostics.secrets) for run in runs]
         pipeline = Pipeline(
-            _Frontend(given, lineage, _gitlab(event)),
+            _Frontend(given, lineage, _gitlab(lineage)),
             diagnostics,
-            with_base_rules(gate, lineage, rules_path),
+            with_base_rules(gate, lineage, rule_files),
             archive=Archive(store, lineage, diagnostics, _why_not_stored(given, event)) if store else None,
             files=files,
             context=context,
@@ -122,7 +121,7 @@ class _Options:
             raise click.UsageError("--store and --baseline need --history")
         if self.comment and not in_gitlab(os.environ):
             raise click.UsageError("--comment works in GitLab CI. Elsewhere, post the file of --markdown")
-        if address := _secret(WEBHOOK):
+        if address := secret(WEBHOOK):
             from bench.ci.webhook import check_address
 
             check_address(address, WEBHOOK)
@@ -134,8 +133,8 @@ class _Frontend(Terminal):
     lineage: "Lineage"
     gitlab: "GitLab | None"
 
-    def accepted_by(self, culprits: Sequence[str]) -> str | None:
-        if self.gitlab and self.gitlab.has_label(self.given.accept_label):
+    def accepted_by(self, runs: "Sequence[Run]") -> str | None:
+        if self.gitlab and self.gitlab.has_label(self.given.accept_label, runs):
             return self.given.accept_label
         return "--accept" if self.given.accept else None
 
@@ -145,26 +144,24 @@ class _Frontend(Terminal):
             with surviving("No comment was posted"):
                 self.gitlab.comment(report, f"{given.name}\0{given.testbed}")
         # Where no CI system names the default branch, it is the one whose runs are stored.
-        if _secret(WEBHOOK) and (event.on_default_branch if event.default_branch else given.store):
+        if secret(WEBHOOK) and (event.on_default_branch if event.default_branch else given.store):
             from bench.ci.webhook import call_webhook
 
             with surviving("The webhook was not called"):
-                call_webhook(_secret(WEBHOOK), report, self.lineage)
-
-
-def _secret(name: str) -> str:
-    """From the environment, since any user of the machine can read a command's arguments."""
-    return os.environ.get(name, "").strip()
+                call_webhook(secret(WEBHOOK), report, self.lineage)
 
 
 def _event(given: _Options, checkout: "Checkout") -> "Event":
     from bench.ci.gitlab.job import in_gitlab, read_event
     from bench.pipeline.lineage import local_event
 
-    if in_gitlab(os.environ) and not given.commit:
-        event = read_event(os.environ)
+    if not in_gitlab(os.environ):
+        event = local_event(checkout, given.commit, storing=given.store)
+    elif given.commit:
+        named = local_event(checkout, given.commit, storing=given.store).commit
+        event = replace(read_event(os.environ), commit=named)
     else:
-        event = local_event(checkout, given.commit)
+        event = read_event(os.environ)
     if given.store and not event.commit.sha:
         raise InputError("--store needs a commit: run this in a git checkout, or give --commit")
     return replace(event, branch=given.branch or event.branch)
@@ -176,7 +173,7 @@ def _why_not_stored(given: _Options, event: "Event") -> str | None:
     return None if given.store else "--store is not given"
 
 
-def _gitlab(event: "Event") -> "GitLab | None":
+def _gitlab(lineage: "Lineage") -> "GitLab | None":
     from bench.ci.gitlab.job import in_gitlab
 
     if not in_gitlab(os.environ):
@@ -184,7 +181,7 @@ def _gitlab(event: "Event") -> "GitLab | None":
     from bench.ci.gitlab.api import Api
     from bench.ci.gitlab.frontend import GitLab
 
-    return GitLab(event, Api.of(os.environ, _secret(TOKEN)) if _secret(TOKEN) else None)
+    return GitLab(lineage, Api.of(os.environ, secret(TOKEN)) if secret(TOKEN) else None)
 
 
 def _context(given: _Options, event: "Event") -> "Context":
@@ -196,6 +193,7 @@ def _context(given: _Options, event: "Event") -> "Context":
         site_url=given.pages_url and given.pages_url.rstrip("/"),
         accept_label=given.accept_label if event.number else None,
         merging=bool(event.number) or not given.store,
+        fixed_baseline=bool(given.baseline),
         notes=(f"The baseline is {given.baseline}.",) if given.baseline else (),
     )
     return with_links(context, os.environ) if in_gitlab(os.environ) else context
@@ -204,8 +202,8 @@ def _context(given: _Options, event: "Event") -> "Context":
 def _store(
     given: _Options, context: "Context", diagnostics: "Diagnostics", cleanup: ExitStack
 ) -> "Store | None":
-    from bench.git.command import Remote
-    from bench.history.branch import HistoryBranch, Place, Publishing
+    from bench.history.branch import HistoryBranch
+    from bench.history.place import Place, Publishing, remote_at
     from bench.pipeline.stores import BranchStore, FolderStore
     from bench.site import SiteOptions
 
@@ -213,14 +211,10 @@ def _store(
         return None
     path, charts = Path(given.history).expanduser(), SiteOptions(context.repository_url)
     publishing = Publishing("Kernelwatch", "kernelwatch@localhost", context.repository_url or "")
-    if (path / "HEAD").is_file() and (path / "objects").is_dir():
-        address = str(path.resolve())
-    elif _REMOTE.match(given.history) and not path.exists():
-        address = given.history
-    elif path.exists() and not path.is_dir():
-        raise InputError(f"--history: {path} is a file; name the folder that holds the history")
-    else:
+    if not (remote := remote_at(given.history, secret(TOKEN))):
+        if path.exists() and not path.is_dir():
+            raise InputError(f"--history: {path} is a file; name the folder that holds the history")
         return FolderStore(path, publishing, charts)
-    place = Place(Remote(address, _secret(TOKEN)), given.history_branch, given.history_folder)
+    place = Place(remote, given.history_branch, given.history_folder)
     remedy = f"Put a token that may write to the repository in {TOKEN}"
     return BranchStore(HistoryBranch(place, publishing), charts, diagnostics, cleanup, remedy)

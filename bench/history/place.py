@@ -2,12 +2,22 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from bench.errors import InputError
 from bench.git.command import Remote
 
 _FORBIDDEN_IN_BRANCH = r"^[-/]|[/.]$|(^|/)\.|\.lock(/|$)|\.\.|//|@\{|^@$|[\x00-\x20\x7f~^:?*\[\\]"
+# An address with a scheme, or git's short form for SSH. A drive's letter is no host.
+_ADDRESS = re.compile(r"[a-z][a-z0-9+.-]*://|[^/\\:]{2,}:")
+
+
+def remote_at(given: str, token: str) -> Remote | None:
+    """The git URL or the bare repository that the user means; None for any other file or folder."""
+    path = Path(given).expanduser()
+    if (path / "HEAD").is_file() and (path / "objects").is_dir():
+        return Remote(str(path.resolve()))
+    return Remote(given, token) if _ADDRESS.match(given) and not path.exists() else None
 
 
 @dataclass(frozen=True)

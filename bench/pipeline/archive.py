@@ -77,4 +77,8 @@ class Archive:
         judged = compare_with_history(history, runs, ancestors, branch, repeated=event.kind is Kind.TIP)
         if ancestors is None and any(run.baseline for run in judged):
             self.diagnostics.warn(_NO_ANCESTORS)
+        if (fixed := self.lineage.baseline) and not any(run.baseline or run.base for run in judged):
+            self.diagnostics.warn(
+                f"Nothing was compared: no run from this testbed is stored up to {fixed:.7}."
+            )
         return judged

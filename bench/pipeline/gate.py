@@ -2,18 +2,15 @@
 
 import logging
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
-from bench.errors import InputError, counted
+from bench.errors import counted
 from bench.model import TIME, Finding, Forecast, Result, Run, Verdict
 from bench.pipeline.diagnostics import Diagnostics
 from bench.pipeline.lineage import Kind, Lineage
 from bench.pipeline.reporting import Report
-from bench.rules import DEFAULT_FILE, Rules, load_rules, loosened, rules_in_commit, unmatched
+from bench.rules import RuleFiles, Rules, loosened, unmatched
 from bench.stats.alerts import Thresholds, raise_alerts
-from bench.suite.load import holds_rules_alone
 
 logger = logging.getLogger(__name__)
 
@@ -103,30 +100,11 @@ def _failing_on_main_figures(run: Run) -> Run:
     return run.replace(comparisons=tuple(comparisons))
 
 
-def read_rules(given: Path | None, suite: str | None, bench_on: str | None) -> tuple[Rules, Path]:
-    """The working tree's rules, and the file in which they were sought."""
-    path = given or Path(suite if suite and Path(suite).is_file() else DEFAULT_FILE)
-    try:
-        rules = load_rules(path) if given or path.is_file() else Rules()
-    except InputError as error:
-        if given or bench_on in (None, "head"):
-            raise
-        logger.warning("No rules apply, and the suite is taken from '%s': %s", bench_on, error)
-        return Rules(), path
-    shared = Path(DEFAULT_FILE)
-    if not (rules or given) and shared.is_file():
-        # Another suite's file may be broken, which is no concern of this job.
-        with suppress(InputError):
-            path = shared if holds_rules_alone(shared, DEFAULT_FILE) else path
-        rules = load_rules(shared) if path == shared else rules
-    return rules, path
-
-
-def with_base_rules(gate: Gate, lineage: Lineage, path: Path) -> Gate:
-    """A pull request's report says how it loosens the rules in the file `path`."""
+def with_base_rules(gate: Gate, lineage: Lineage, files: RuleFiles) -> Gate:
+    """A pull request's report says how it loosens the rules."""
     if lineage.event.kind is not Kind.PULL_REQUEST or not lineage.checked_out or not lineage.target:
         return gate
-    return replace(gate, base_rules=rules_in_commit(lineage.checkout, lineage.target, path))
+    return replace(gate, base_rules=files.read_commit(lineage.checkout, lineage.target))
 
 
 def exit_status(report: Report) -> int:
@@ -134,11 +112,11 @@ def exit_status(report: Report) -> int:
     missing = "; ".join(map(str, report.merged.missing)) or "every leg"
     forecasts = sum(forecast.fails for run in report.merged.runs for forecast in run.forecasts)
     findings = sum(finding.fails for run in report.merged.runs for finding in run.findings)
-    slower = sum(comparison.fails for run in report.merged.runs for comparison in run.comparisons)
+    alerted = len({one.name for run in report.merged.runs for one in run.comparisons if one.fails})
     gates = {
         f"{counted(failed, 'benchmark')} gave wrong numbers, crashed or timed out.": failed,
         f"Results are missing from {missing}.": outcome.incomplete,
-        f"{counted(slower, 'benchmark')} got slower, and 'fail-on-alert' is set.": slower,
+        f"{counted(alerted, 'benchmark')} raised an alert, and 'fail-on-alert' is set.": alerted,
         f"The forecast has {counted(forecasts, 'slowdown')}, and 'fail-on-forecast' is set.": forecasts,
         f"The sanitiser found {counted(findings, 'new fault')}.": findings,
     }

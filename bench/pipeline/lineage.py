@@ -53,7 +53,7 @@ class Event:
         return self.branch is not None and self.branch == self.default_branch
 
 
-def local_event(checkout: Checkout, ref: str | None) -> Event:
+def local_event(checkout: Checkout, ref: str | None, *, storing: bool) -> Event:
     """Where no CI system speaks, the checkout does. Outside one, the commit's hash is `ref`, or empty."""
     try:
         commit = checkout.commit(ref or "HEAD")
@@ -64,8 +64,9 @@ def local_event(checkout: Checkout, ref: str | None) -> Event:
     if ref:
         return Event(kind=Kind.PUSH, commit=commit)
     git = Git(checkout.root)
-    # Uncommitted edits are a change to this commit, so its own stored runs are their baseline.
-    edited = git.text("--no-optional-locks", "status", "--porcelain", "--untracked-files=no")
+    # Uncommitted edits are a change to this commit, so its own stored runs are their baseline. A job that
+    # stores may have edited files as it built, and its retry must not find its regression in the baseline.
+    edited = not storing and git.text("--no-optional-locks", "status", "--porcelain", "--untracked-files=no")
     branch = git.text("branch", "--show-current") or None
     return Event(kind=Kind.TIP if edited else Kind.PUSH, commit=commit, branch=branch)
 
@@ -111,6 +112,11 @@ class Lineage:
         """The commits whose runs may be the baseline, nearest first. None where git could not say."""
         start = self._look_up(self.baseline or self.target or self.event.commit.sha)
         return self._list(start.sha) if start else None
+
+    def since(self, sha: str) -> list[str]:
+        """This commit and those of its ancestors that `sha` lacks, nearest first, as far as git can say."""
+        known = set(self._list(sha) or ())
+        return [own for own in self._list(self.commit.sha) or () if own not in known] if known else []
 
     def leads_to(self, sha: str, tip: str) -> bool:
         """Whether `sha` is known to be `tip` or one of its ancestors, however old."""

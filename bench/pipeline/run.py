@@ -6,22 +6,21 @@ from pathlib import Path
 from typing import Protocol
 
 from bench.model import Run, Verdict
+from bench.pipeline.acceptance import with_accepted_levels
 from bench.pipeline.archive import Archive
 from bench.pipeline.diagnostics import Diagnostics
 from bench.pipeline.gate import Gate, exit_status
 from bench.pipeline.reporting import Report, ReportFiles
 from bench.report.comment import Context
 from bench.report.merge import Leg, Merged, merge
+from bench.rules import idle_renames
 
 
 class Frontend(Protocol):
     """What a CI system, or the terminal, adds to the pipeline."""
 
-    def accepted_by(self, culprits: Sequence[str]) -> str | None:
-        """The label by which a maintainer accepted this change's regressions. Asked only after an alert.
-
-        `culprits` are the commits that bisection blames, if any.
-        """
+    def accepted_by(self, runs: Sequence[Run]) -> str | None:
+        """The label by which a maintainer accepted this change's regressions. Asked only after an alert."""
 
     def show(self, report: Report) -> None:
         """Tell the job itself. This comes before anything that waits for a server."""
@@ -73,10 +72,12 @@ class Pipeline:
         """Also gives the label by which a maintainer accepted what got slower."""
         if self.archive:
             runs = self.archive.compare(runs, gated=gate.thresholds.fail_on_alert)
+            runs = [with_accepted_levels(run, self.archive.lineage) for run in runs]
+        for warning in (warning for run in runs for warning in idle_renames(gate.rules, run)):
+            self.diagnostics.warn(warning)
         # Only the front end can say so: a result file may be a fork's.
         flagged = gate.flag([run.replace(accepted=False) for run in runs])
-        culprits = [*dict.fromkeys(culprit.commit for run in runs for culprit in run.culprits)]
-        if any(map(_got_slower, flagged)) and (label := self.frontend.accepted_by(culprits)):
+        if any(map(_got_slower, flagged)) and (label := self.frontend.accepted_by(runs)):
             return gate.flag(runs, accepted=True), label
         return flagged, None
 

@@ -28,6 +28,8 @@ class Context:
     """A sentence for each rule that the change loosens."""
     merging: bool = True
     """The change awaits merging, so the first line advises on that."""
+    fixed_baseline: bool = False
+    """The user names the baseline, so it does not move on with the branch."""
     stored: bool = False
     """This job adds the runs to the history."""
     summarised: bool = False

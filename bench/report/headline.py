@@ -9,6 +9,7 @@ from bench.model import Status, Verdict
 from bench.report.explanations import Fault
 from bench.report.grid import Device, Entry, Grid
 from bench.report.importance import Importance
+from bench.report.rows import Row
 
 _COMPARED = (Verdict.SAME, Verdict.UNCLEAR, Verdict.UNCHANGED)
 
@@ -56,10 +57,13 @@ class Headline:
         self.failed = _claim(failed)
         self.failures = Counter(status for _, status in {(entry.name, entry.status) for _, entry in failed})
         self.gated = _claim([(device, entry) for device, entry in self._entries if entry.fails])
+        self.over_limit = any(
+            isinstance(entry, Row) and entry.alert and entry.broken_limit for _, entry in self._entries
+        )
         self.changes = self._changes()
         self.measured = self._where(lambda entry: entry.verdict in _COMPARED, forecast=False)
         self.forecast = self._where(lambda entry: entry.verdict in _COMPARED, forecast=True)
-        self.timed = self._where(lambda entry: entry.status is Status.OK, forecast=False)
+        self.timed = self._where(_has_value, forecast=False, muted_too=True)
         gaps = (self._where(_is_gap, forecast=forecast) for forecast in (False, True))
         self.gaps = [gap for gap in gaps if gap]
 
@@ -119,9 +123,15 @@ class Headline:
             return claims if claims[1].forecast and explains else claims[:1]
         return claims
 
-    def _where(self, holds: Callable[[Entry], bool], *, forecast: bool) -> Claim | None:
-        entries = [pair for pair in self._main if pair[0].forecast == forecast and not pair[1].muted]
-        return _claim([pair for pair in entries if holds(pair[1])])
+    def _where(
+        self, holds: Callable[[Entry], bool], *, forecast: bool, muted_too: bool = False
+    ) -> Claim | None:
+        entries = [pair for pair in self._main if pair[0].forecast == forecast and holds(pair[1])]
+        return _claim([pair for pair in entries if muted_too or not pair[1].muted])
+
+
+def _has_value(entry: Entry) -> bool:
+    return entry.status is Status.OK and entry.verdict is not Verdict.REMOVED
 
 
 def _is_gap(entry: Entry) -> bool:

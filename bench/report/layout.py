@@ -27,6 +27,7 @@ _MOST_COLUMNS = 4
 _FIRST_RESULTS = 10
 _LONGEST_LIST = 10
 _LONGEST_LIST_IN_FULL = 100
+_ROOM_FOR_NOISE = 1.1
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,7 @@ class Layout:
         outcome = Outcome.of(merged)
         alerted = (outcome.alerts or outcome.fails) and not headline.accepted
         has_news = self._full or grid.changes or self._results
+        has_past = any(run.baseline for run in merged.runs) or headline.standings["removed"]
         return {
             "context": context,
             "full": self._full,
@@ -116,7 +118,7 @@ class Layout:
             "all_shown": all(case.changed or case.standing == "failed" for case in grid.cases),
             "new": [case.name for case in grid.cases if case.standing == Verdict.NEW],
             "removed": [case.name for case in grid.cases if case.standing == Verdict.REMOVED],
-            "first_run": not any(run.baseline for run in merged.runs) and not headline.standings["removed"],
+            "first_run": not (has_past or context.fixed_baseline),
             "testbeds": grid.measured,
             "gpus": [device for device in grid.devices_of(grid.cases) if device.forecast],
             "tunings": [
@@ -129,7 +131,7 @@ class Layout:
             "charts_url": context.site_url and page_url(context.site_url),
             "ignored": sum(len(run.ignored) for run in merged.runs),
             "alerted": alerted,
-            "accepting_rule": _accepting_rule(headline),
+            "accepting_rule": _accepting_rule(headline, context),
             "cc": context.cc if alerted else (),
         }
 
@@ -175,14 +177,20 @@ class Layout:
             yield _Table(device, self._columns[device], own)
 
 
-def _accepting_rule(headline: Headline) -> str:
+def _accepting_rule(headline: Headline, context: Context) -> str:
     """For the worst regression. The hash is quoted, since YAML may take it for a number."""
     if not headline.concerns:
         return ""
     worst = headline.concerns[0].example
+    match = f"match: {json.dumps(worst.name, ensure_ascii=False)}"
+    if context.fixed_baseline:
+        # Every later commit is held against the same baseline, and so shows the same regression.
+        ratio = isinstance(worst, Row) and worst.comparison and worst.comparison.ratio
+        threshold = f"{ratio * _ROOM_FOR_NOISE:.0%}" if ratio else ""
+        return threshold and f"- {{{match}, alert-threshold: {threshold}, fail-threshold: {threshold}}}"
     blamed = [each.commit for each in worst.run.culprits if each.name == worst.name]
     commit = next(iter(blamed), worst.run.commit.sha if worst.run.commit else "COMMIT")
-    return f'- {{match: {json.dumps(worst.name, ensure_ascii=False)}, accept: "{commit[:7]}"}}'
+    return f'- {{{match}, accept: "{commit[:7]}"}}'
 
 
 def _by_device(pairs: Sequence[tuple[Device, Any]]) -> dict[Device, list[Any]]:

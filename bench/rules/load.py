@@ -1,25 +1,21 @@
 """Rules from a suite file, with their percentages and units worked out."""
 
-import logging
 import math
 import re
-import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from bench.errors import InputError, KernelwatchError
+from bench.errors import InputError
 from bench.formats.units import parse_unit
-from bench.git.checkout import Checkout
 from bench.model import Better
-from bench.rules.rule import Rule, Rules
+from bench.rules.rule import Rule, Rules, Settings
 from bench.stats.alerts import parse_threshold
 from bench.suite import schema
 from bench.suite.load import SuiteFile, load_settings
 from bench.suite.schema import Mistake, key_of
-
-log = logging.getLogger(__name__)
 
 DEFAULT_FILE = "kernelwatch.yml"
 _SELECTORS = ("match", "metric", "testbed")
@@ -37,22 +33,25 @@ def load_rules(path: Path | None, name: str | None = None) -> Rules:
         return load_rules(Path(DEFAULT_FILE)) if Path(DEFAULT_FILE).is_file() else Rules()
     file = load_settings(path, name or str(path))
     try:
-        return Rules(tuple(_rule(file, number, rule) for number, rule in enumerate(file.suite.rules or ())))
+        rules = tuple(_rule(file, number, rule) for number, rule in enumerate(file.suite.rules or ()))
     except Mistake as mistake:
         raise file.explain(mistake) from None
+    return Rules(rules, _own_settings(file.yaml.data))
 
 
-def rules_in_commit(checkout: Checkout, sha: str, path: Path) -> Rules | None:
-    """What the checkout's file `path` held in another commit. None where that cannot be told."""
-    try:
-        name = path.resolve().relative_to(checkout.root).as_posix()
-        with tempfile.TemporaryDirectory() as folder:
-            copy = Path(folder, DEFAULT_FILE)
-            copy.write_bytes(checkout.read(sha, name) or b"")
-            return load_rules(copy, name)
-    except (KernelwatchError, ValueError) as error:
-        log.info("The rules of %.7s could not be read: %s", sha, error)
-        return None
+def _own_settings(data: Any) -> dict[str, Settings]:
+    """A mistake in them is named by the job that runs the suite."""
+    benchmarks = data.get("benchmarks") if isinstance(data, dict) else None
+    found: dict[str, Settings] = {}
+    for name, keys in benchmarks.items() if isinstance(benchmarks, dict) else ():
+        own = found[str(name)] = {}
+        if isinstance(keys, dict):
+            own["muted"] = keys.get("alert") is False
+            if keys.get("renamed-from"):
+                own["renamed_from"] = str(keys["renamed-from"])
+            with suppress(InputError):
+                own["tolerance"] = _tolerance(str(keys.get("tolerance")))
+    return found
 
 
 def _rule(file: SuiteFile, number: int, written: schema.Rule) -> Rule:

@@ -1,12 +1,13 @@
 """What a report should say about the rules themselves: which do nothing, and which a change has loosened."""
 
 import logging
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 
-from bench.model import DEFAULT_TOLERANCE, TIME, Better, Run
+from bench.model import DEFAULT_TOLERANCE, TIME, Better, Run, Verdict
 from bench.rules.rule import IGNORE, Rule, Rules, Settings
 from bench.stats.alerts import Thresholds
 
@@ -36,15 +37,49 @@ def loosened(base: Rules, head: Rules, runs: Sequence[Run], job: Thresholds) -> 
         before, after = base.on(run.testbed), head.on(run.testbed)
         higher = {result.key for result in run.results if result.better is Better.HIGHER}
         for name, metric, unit in _series(run):
-            new = after.settings(name, metric, unit)
-            old = before.settings(name, metric, unit) or before.settings(
-                new.get("renamed_from", name), metric, unit
-            )
+            old, new = _old_and_new(before, after, (name, metric, unit))
             for change in _changes(old, new, job, unit or "", floor=(name, metric) in higher):
                 names[change][name if metric == TIME else f"{name} ({metric})"] = None
     return [
         f"This change loosens the rules for {_listed(list(found))}: {how}." for how, found in names.items()
     ]
+
+
+def idle_renames(rules: Rules, judged: Run) -> list[str]:
+    """A warning for each `renamed-from` that found no earlier self, while some other result has gone."""
+    gone = list(dict.fromkeys(one.name for one in judged.comparisons if one.verdict is Verdict.REMOVED))
+    new = (one for one in judged.comparisons if gone and one.verdict is Verdict.NEW)
+    rules = rules.on(judged.testbed)
+    formers = {one.name: former for one in new if (former := rules.settings(*one.key).get("renamed_from"))}
+    return [
+        f"The rules say that '{name}' was '{former}', but nothing had that name. Gone: {_listed(gone)}."
+        for name, former in list(formers.items())[:_NAMES_SHOWN]
+    ]
+
+
+def _old_and_new(base: Rules, head: Rules, series: _Series) -> tuple[Settings, Settings]:
+    """A series' settings on both sides. One that this change renames had those of its earlier name."""
+    old, new = _in_force(base, *series), _in_force(head, *series)
+    earlier = series[0]
+    if new.get("renamed_from") not in (None, old.get("renamed_from")):
+        earlier = new["renamed_from"]
+        old = _in_force(base, earlier, *series[1:])
+    # A benchmark that is added may set what it likes for itself.
+    return old, new if _benchmark(base, earlier) else head.settings(*series)
+
+
+def _in_force(rules: Rules, name: str, metric: str, unit: str | None) -> Settings:
+    benchmark = _benchmark(rules, name)
+    own = dict(rules.benchmarks.get(benchmark, {}))
+    if "renamed_from" in own:
+        own["renamed_from"] += name.removeprefix(benchmark)
+    return own | rules.settings(name, metric, unit)
+
+
+def _benchmark(rules: Rules, name: str) -> str:
+    """The suite's benchmark that a result such as `app[n=4]/sort` is from; empty where there is none."""
+    starts = (name[: end.start()] for end in re.finditer(r"[\[/]|$", name))
+    return max((start for start in starts if start in rules.benchmarks), key=len, default="")
 
 
 def _series(run: Run) -> Iterator[_Series]:

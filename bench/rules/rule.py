@@ -1,7 +1,7 @@
 """Which results a rule selects, and what it does to them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from bench.model import TIME, Better, Comparison, Forecast, Result, Run, Testbed, Verdict
@@ -51,13 +51,15 @@ class Rules:
     """In the file's order: for each setting, the last rule that gives it wins."""
 
     rules: tuple[Rule, ...] = ()
+    benchmarks: Mapping[str, Settings] = field(default_factory=dict)
+    """What a suite's benchmarks set for themselves. Measuring applies that; here it is kept for review."""
 
     def __bool__(self) -> bool:
         return bool(self.rules)
 
     def on(self, testbed: Testbed) -> "Rules":
         """Those that apply there. The look-ups below take it that all do."""
-        return Rules(tuple(rule for rule in self.rules if rule.applies_on(testbed)))
+        return Rules(tuple(rule for rule in self.rules if rule.applies_on(testbed)), self.benchmarks)
 
     def settings(self, name: str, metric: str, unit: str | None = None) -> Settings:
         merged: Settings = {}
@@ -71,7 +73,9 @@ class Rules:
         if settings.pop(IGNORE, False):
             return None
         if settings.get("exact"):
-            settings.setdefault("tolerance", 0.0)
+            # The job's thresholds are there to keep out noise.
+            threshold = settings.setdefault("alert_threshold", 1 + settings.setdefault("tolerance", 0.0))
+            settings.setdefault("fail_threshold", threshold)
         if result.better is Better.UNKNOWN and (settings.get("exact") or "limit" in settings):
             settings.setdefault("better", Better.LOWER)
         return result.replace(**settings) if settings else result

@@ -31,6 +31,32 @@ def test_an_accepted_regression_stays_accepted_after_the_merge(project, github, 
     assert (later.status, later.outputs["alerts"]) == (0, "0")
 
 
+@pytest.mark.parametrize("way", ["label", "rule", None])
+def test_it_stays_accepted_where_no_job_measured_its_commit(project, github, report_times, way):
+    report_times(project.push(), {"sort": 10})
+    merge = project.push()
+    github.add_pull(1, merge.sha, ["accept-regression"] if way == "label" else [], merged=True)
+    rules = (
+        {"kernelwatch.yml": f"rules: [{{match: sort, accept: '{merge.sha:.7}'}}]"} if way == "rule" else None
+    )
+
+    first = report_times(project.push(rules), {"sort": 30}, GATE)
+    another = report_times(project.push(), {"sort": 90}, GATE)
+
+    assert (first.status, another.status) == (0 if way else 1, 1), first.log
+
+
+def test_an_old_job_that_is_run_again_closes_no_issue(project, github, report_times):
+    inputs = {"alert-threshold": "150%", "issue-on-alert": "true"}
+    report_times(project.push(), {"sort": 10}, inputs)
+    report_times(good := project.push(), {"sort": 10}, inputs)
+    report_times(project.push(), {"sort": 30}, inputs)
+
+    ended = report_times(good, {"sort": 10}, inputs)
+
+    assert [issue["state"] for issue in github.issues] == ["open"], ended.log
+
+
 def test_one_issue_lists_the_default_branchs_regressions_until_they_are_mended(project, github, report_times):
     with FakeGitLab() as chat:
         inputs = {"alert-threshold": "150%", "issue-on-alert": "true", "webhook-url": f"{chat.url}/hook"}

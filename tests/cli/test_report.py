@@ -1,6 +1,7 @@
 """The pipeline with no CI system: `report`, and the same gate and Markdown in `diff`."""
 
 import json
+import re
 
 import pytest
 
@@ -59,6 +60,44 @@ def test_a_tag_is_the_baseline_and_the_webhook_hears_of_the_regression(tmp_path,
     assert json.loads((tmp_path / "out.json").read_text())["comparisons"][0]["ratio"] == pytest.approx(2)
     [call] = server.hooks
     assert [(one["name"], one["ratio"]) for one in call["regressions"]] == [("sort", pytest.approx(2))]
+
+
+def test_the_rule_that_is_advised_under_a_fixed_baseline_holds_for_later_commits(tmp_path, report):
+    options = ("--history", tmp_path / "history", "--store", "--markdown", tmp_path / "report.md")
+    gate = ("--baseline", "v1", "--alert-threshold", "120%", "--fail-threshold", "150%")
+    report({"sort": 10}, *options)
+    git(tmp_path / "code", "tag", "v1")
+    assert report({"sort": 20}, *options, *gate).returncode == 1
+    [rule] = re.findall(r"`(- \{match.*?)`", (tmp_path / "report.md").read_text(encoding="utf-8"))
+
+    assert report({"sort": 20}, *options, *gate, files={"kernelwatch.yml": f"rules:\n{rule}"}).returncode == 0
+    assert report({"sort": 30}, *options, *gate).returncode == 1
+
+
+def test_a_baseline_with_no_stored_run_is_said_to_have_none(tmp_path, report):
+    release = commit(tmp_path / "code")
+    options = ("--history", tmp_path / "history", "--store", "--markdown", tmp_path / "report.md")
+    report({"sort": 10}, *options)
+    report({"sort": 30}, *options, "--baseline", release)
+    text = (tmp_path / "report.md").read_text(encoding="utf-8")
+    assert ("Nothing was compared" in text, "first baseline" in text) == (True, False)
+
+
+def test_a_retry_does_not_pass_because_the_build_edited_a_file(tmp_path, report, kernelwatch):
+    options = ("--history", tmp_path / "history", "--store", "--fail-threshold", "150%")
+    report({"sort": 10}, *options, files={"version.txt": "1"})
+    commit(tmp_path / "code")
+    write(tmp_path, {"code/version.txt": "2"})
+    for milliseconds in (30, 31):
+        write(tmp_path, {"times.csv": table(sort=milliseconds)})
+        assert kernelwatch("report", "../times.csv", *options, cwd=tmp_path / "code").returncode == 1
+
+
+def test_a_merge_request_that_names_its_commit_is_still_not_stored(tmp_path, report):
+    base = commit(tmp_path / "code")
+    gitlab = {"GITLAB_CI": "true", "CI_COMMIT_SHA": base, "CI_MERGE_REQUEST_IID": "11"}
+    done = report({"sort": 10}, "--history", tmp_path / "history", "--store", "--commit", "HEAD", env=gitlab)
+    assert (done.returncode, list(tmp_path.glob("history/runs/*"))) == (0, []), done.stderr
 
 
 def test_diff_has_the_gate_the_markdown_and_the_rules(tmp_path, kernelwatch):

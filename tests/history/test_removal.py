@@ -175,3 +175,19 @@ def test_after_a_run_file_of_a_newer_format_nothing_is_pushed(server, branch, pu
         with pytest.raises(NewerFormatError, match="Nothing was changed"):
             opened.publish([run_at(1)], lambda *_: None)
     assert server.git("rev-parse", "gh-pages") == before
+
+
+def test_naming_a_folders_data_js_removes_from_the_folder(folder):
+    remove(folder / "data.js", "--commit", sha(3))
+    assert (
+        commits(stream_source(folder)) == commits(exported((folder / "data.js").read_bytes())) == [0, 1, 2, 4]
+    )
+
+
+@pytest.mark.parametrize("way", ["token", "bare repository"])
+def test_the_command_reaches_a_remote_as_report_does(server, publish, stored, monkeypatch, way):
+    publish(run_at(0), run_at(1))
+    monkeypatch.setenv("KERNELWATCH_TOKEN", server.token)
+    source = f"{server.url}/owner/repo" if way == "token" else server.folder()
+    assert remove(source, "--commit", sha(1)).output == "Removed 1 run.\n"
+    assert commits(stored()) == [0]

@@ -107,6 +107,15 @@ def names_in(page):
         ),
         ([case("a", "incomparable")], "⚪ Can't tell: 1 benchmark could not be compared on CPU (PoCL)"),
         ([case("a", "new")], "⚪ No baseline yet: 1 benchmark measured on CPU (PoCL)"),
+        (
+            [case("a", "new"), (None, case("b", "removed")[1])],
+            "⚪ Nothing to compare with: 1 benchmark measured on CPU (PoCL)",
+        ),
+        ([case("a", "slower", 2.0, muted=True)], "⚪ 1 muted benchmark measured on CPU (PoCL), and no other"),
+        (
+            [case("a", "faster", 0.5, alert_on_improvement=True, comparison={"alert": True, "fails": True})],
+            "❌ Don't merge: a is 2.00× faster on CPU (PoCL), and a rule alerts on that",
+        ),
         ([case("a")], "⚪ Nothing to compare with: 1 benchmark measured on CPU (PoCL)"),
         ([], "⚪ Nothing was measured"),
     ],
@@ -335,6 +344,13 @@ def test_people_are_called_only_for_an_alert_that_nobody_accepted():
     accepted = comment(run_of(SLOWER), cc=["@team"], accepted_by="perf-ok")
     assert "@team" not in accepted
     assert "Accepted with the label perf-ok" in Page(accepted).text()
+
+
+def test_a_broken_limit_is_not_to_be_accepted_by_label_since_it_would_alert_again():
+    run = run_of(case("size", "new", unit="B", value=2.3e6, limit=2e6, comparison={"alert": True}))
+    advised = Page(comment(run, accept_label="perf-ok")).text()
+    assert ("change the limit" in advised, "perf-ok" in advised) == (True, False)
+    assert "Change the limit" in Page(comment(run, accepted_by="perf-ok")).text()
 
 
 def test_an_incomplete_matrix_never_reads_as_a_pass():

@@ -8,13 +8,13 @@ from bench import model
 from bench.errors import InputError
 from bench.git.checkout import Checkout
 from bench.model import Better, Comparison, Forecast, Method, Result, Shard, Verdict
-from bench.rules import Rules, load_rules, loosened, rules_in_commit, unmatched
+from bench.rules import RuleFiles, Rules, idle_renames, load_rules, loosened, unmatched
 from bench.rules.pattern import matches
 from bench.stats.alerts import Thresholds, raise_alerts
 from bench.stats.history import against_history
 from bench.suite import schema
 from tests.support.histories import history, noisy, stored
-from tests.support.repositories import commit
+from tests.support.repositories import commit, write
 
 SIZE = {"metric": "memory", "unit": "B"}
 
@@ -245,7 +245,7 @@ def test_a_mistake_is_named_with_its_line(rules, rule, message):
 @pytest.mark.parametrize("text", ["", "rules:\n", "benchmarks: {k: {nonsense: 1}}\n"])
 def test_a_file_without_rules_has_none(tmp_path, text):
     (path := tmp_path / "kernelwatch.yml").write_text(text)
-    assert load_rules(path) == Rules()
+    assert not load_rules(path)
 
 
 def test_another_commits_rules_are_read_without_its_tree(tmp_path):
@@ -253,8 +253,76 @@ def test_another_commits_rules_are_read_without_its_tree(tmp_path):
     texts = [None, "rules: [{alert: false}]", "rules: ["]
     shas = [commit(root, {"ci/rules.yml": text} if text else {}) for text in texts]
     with Checkout(root) as checkout:
-        absent, present, broken = (rules_in_commit(checkout, sha, root / "ci/rules.yml") for sha in shas)
+        absent, present, broken = (
+            RuleFiles(root / "ci/rules.yml").read_commit(checkout, sha) for sha in shas
+        )
     assert (absent, present.settings("k", "time"), broken) == (Rules(), {"muted": True}, None)
+
+
+def test_a_suites_rules_go_on_top_of_the_shared_ones_in_both_commits(tmp_path, monkeypatch):
+    files = {
+        "kernelwatch.yml": "rules: [{match: a, alert: false}, {match: b, tolerance: 5%}]",
+        "gpu.yml": "rules: [{match: b, tolerance: 2%}]\nbenchmarks: {b: {command: x}}",
+    }
+    sha = commit(tmp_path, files)
+    monkeypatch.chdir(tmp_path)
+    with Checkout(tmp_path) as checkout:
+        both = RuleFiles(suite="gpu.yml").read(), RuleFiles(suite="gpu.yml").read_commit(checkout, sha)
+    for found in both:
+        assert [found.settings(name, "time") for name in "ab"] == [{"muted": True}, {"tolerance": 0.02}]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "said"),
+    [
+        ("app: {}", "app: {alert: false}", "muted"),
+        ("app: {tolerance: 2%}", "app: {tolerance: 50%}", "tolerance 50%, was 2%"),
+        ("old: {}", "app: {renamed-from: old, alert: false}", "muted"),
+        ("old: {alert: false}", "app: {renamed-from: old, alert: false}", None),
+        ("app: {renamed-from: old}", "app: {renamed-from: old, alert: false}", "muted"),
+        ("other: {}", "app: {alert: false}", None),
+    ],
+)
+@pytest.mark.parametrize("name", ["app", "app[n=4]", "app[n=4]/sort/8"])
+def test_a_benchmark_that_loosens_its_own_settings_is_shown_unless_it_is_new(
+    tmp_path, before, after, said, name
+):
+    write(tmp_path, {"base.yml": f"benchmarks: {{{before}}}", "head.yml": f"benchmarks: {{{after}}}"})
+    base, head = (RuleFiles(suite=str(tmp_path / file)).read() for file in ("base.yml", "head.yml"))
+    expected = [f"This change loosens the rules for {name}: {said}."] if said else []
+    assert loosened(base, head, [stored(Result(name=name, value=1))], Thresholds()) == expected
+
+
+def test_a_rename_does_not_shed_a_limit_unseen(rules):
+    base = rules("tolerance: 2%", "match: old, limit: 2 MB")
+    head = rules("tolerance: 2%", "match: k, renamed-from: old")
+    run = head.apply(stored(Result(name="k", value=1, unit="B")))
+    assert loosened(base, head, [run], Thresholds()) == [
+        "This change loosens the rules for k: no limit any more."
+    ]
+
+
+@pytest.mark.parametrize(("former", "warnings"), [("old", 0), ("odl", 1)])
+def test_a_rename_from_nothing_gets_a_warning(rules, former, warnings):
+    renaming = rules(f"match: k, renamed-from: {former}")
+    [old, new] = history([1, 1])
+    judged = against_history(renaming.apply(new), [old.replace(results=(Result(name="old", value=1),))])
+    assert ["was 'odl'" in one and "Gone: old" in one for one in idle_renames(renaming, judged)] == [
+        True
+    ] * warnings
+
+
+@pytest.mark.parametrize(
+    ("rule", "fails"),
+    [
+        ("exact: true", True),
+        ("exact: true, tolerance: 5%", False),
+        ("exact: true, alert-threshold: 110%", False),
+    ],
+)
+def test_the_jobs_thresholds_do_not_blunt_an_exact_rule(rules, rule, fails):
+    job = Thresholds(alert=1.5, fail=2, fail_on_alert=True)
+    assert outcome(rules(rule), 1030, [1000] * 3, job, **SIZE)[1:] == (fails, fails)
 
 
 def test_the_reference_has_a_row_for_each_key_and_the_how_to_has_valid_examples(tmp_path):

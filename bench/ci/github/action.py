@@ -27,7 +27,7 @@ from bench.history.branch import HistoryBranch, Place, Publishing
 from bench.model import Run
 from bench.pipeline.archive import Archive
 from bench.pipeline.diagnostics import Diagnostics
-from bench.pipeline.gate import Gate, read_rules, with_base_rules
+from bench.pipeline.gate import Gate, with_base_rules
 from bench.pipeline.lineage import Kind, Lineage
 from bench.pipeline.reading import originals
 from bench.pipeline.reporting import ReportFiles
@@ -35,6 +35,7 @@ from bench.pipeline.run import Pipeline
 from bench.pipeline.stores import BranchStore, FileStore, Store
 from bench.processes import stop_on_signals
 from bench.report.comment import Context
+from bench.rules import RuleFiles
 from bench.site import SiteOptions
 from bench.stats.alerts import Thresholds
 
@@ -205,10 +206,10 @@ class _Action:
             fail_on_finding=inputs.fail_on_finding,
         )
         with self.diagnostics.surviving("The rules were not applied"):
-            rules, path = read_rules(inputs.rules, inputs.suite_to_run, inputs.bench_on)
-            gate = replace(gate, rules=rules)
+            files = RuleFiles(inputs.rules, inputs.suite_to_run, inputs.bench_on)
+            gate = replace(gate, rules=files.read())
             if trusted:
-                gate = with_base_rules(gate, lineage, path)
+                gate = with_base_rules(gate, lineage, files)
         return gate
 
     def _baseline(self) -> str | None:
@@ -289,6 +290,7 @@ class _Action:
             accept_label=inputs.accept_label if event.number else None,
             merging=event.kind in (Kind.PULL_REQUEST, Kind.MERGE_QUEUE),
             summarised=inputs.summary_always,
+            fixed_baseline=bool(baseline),
             notes=notes,
         )
 

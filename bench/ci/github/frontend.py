@@ -14,7 +14,8 @@ from bench.ci.github.inputs import Inputs, Mode
 from bench.ci.github.runner import Runner
 from bench.ci.github.workspace import Workspace
 from bench.errors import InputError, KernelwatchError, UnavailableError
-from bench.model import Verdict
+from bench.model import Run, Verdict
+from bench.pipeline.acceptance import accepted_on_merging
 from bench.pipeline.lineage import Kind, Lineage
 from bench.pipeline.reporting import Report
 from bench.report.comment import SUMMARY_LIMIT
@@ -87,7 +88,11 @@ class GitHubFrontend:
     pages: "Pages | None" = None
     _notes_in_summary: int | None = field(default=None, init=False)
 
-    def accepted_by(self, culprits: Sequence[str]) -> str | None:
+    def accepted_by(self, runs: Sequence[Run]) -> str | None:
+        def labelled(sha: str) -> bool:
+            pull = api.merged_pull_request(sha) if api else None
+            return pull is not None and label in pull.labels
+
         label, event = self.inputs.accept_label, self.lineage.event
         if label in event.labels:
             return label
@@ -96,9 +101,7 @@ class GitHubFrontend:
             if event.number and (api := self.connect()):
                 return label if label in api.pull_request(event.number).labels else None
             if event.branch and (api := self.connect()):
-                commits = culprits or [self.lineage.commit.sha]
-                pulls = (api.merged_pull_request(sha) for sha in commits)
-                return label if all(pull and label in pull.labels for pull in pulls) else None
+                return label if accepted_on_merging(runs, self.lineage, labelled) else None
         except KernelwatchError as error:
             logger.warning("The pull request's labels could not be read: %s", error)
         return None

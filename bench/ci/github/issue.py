@@ -6,6 +6,7 @@ import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import msgspec
 from pydantic import AliasPath, Field
@@ -55,7 +56,7 @@ class RegressionIssue:
     def _attempt(self) -> _Issue | None:
         """Starts from the list of issues, because a request that failed may have taken effect."""
         issue, earlier = self._find()
-        remaining = still_open(earlier, self.report.merged.runs)
+        remaining = still_open(earlier, self.report.merged.runs, cache(self._came_later))
         path = f"{self.api.root}/issues"
         if not issue and remaining:
             suite = clip(one_line(self.report.context.suite), _NAME_LENGTH)
@@ -65,6 +66,10 @@ class RegressionIssue:
             changes = {"body": self._body(remaining)} | ({} if remaining else {"state": "closed"})
             self.api.send(object, "PATCH", f"{path}/{issue.number}", changes)
         return issue
+
+    def _came_later(self, sha: str) -> bool:
+        own = self.lineage.commit.sha
+        return not self.lineage.leads_to(sha, own) and self.lineage.leads_to(own, sha)
 
     def _find(self) -> tuple[_Issue | None, list[Regression]]:
         """Anyone can paste the marker, so the author must be this token's too."""
