@@ -36,7 +36,7 @@ class JsonFormat:
     matches: Callable[[Any], bool]
     read: Callable[[Any, Source], Iterable[Row]]
     as_lines: bool = False
-    """The harness writes a document to a line, so `read` gets the list of them."""
+    """`read` gets the list of all documents, as where the harness writes one to a line."""
     suffixes: tuple[str, ...] = (".json",)
 
     def recognises(self, source: Source) -> bool:

@@ -10,8 +10,9 @@ from pathlib import Path
 from bench.document import parse_document
 from bench.errors import InputError, UnavailableError, suggestion
 from bench.formats.files import SUFFIXES, find_files, read_limited
-from bench.formats.harnesses import FORMATS, TOOLS, asv
+from bench.formats.harnesses import FORMATS, REPEATING, TOOLS, asv
 from bench.formats.kinds import Format
+from bench.formats.programs import noting_repetitions
 from bench.formats.recognition import own_documents, recognise
 from bench.formats.results import ResultBuilder
 from bench.formats.rows import Row
@@ -131,7 +132,7 @@ def _read(source: Source, tool: str | None, place: Path, machines: _Machines) ->
 
 def _rows(found: dict[str, Format], source: Source) -> Iterator[Row]:
     for tool, form in found.items():
-        rows = form.rows(source)
+        rows = form.rows(source) if tool in REPEATING else noting_repetitions(form.rows(source), source)
         # Two harnesses' namesakes are no repetitions.
         yield from (row._replace(scope=row.scope or tool) for row in rows) if len(found) > 1 else rows
 

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from bench.errors import InputError
@@ -48,6 +50,49 @@ def test_googlecpp_console_beside_its_json_adds_nothing(read, write, tmp_path):
     assert "rolling_mean" in values(read_results(tmp_path / "out", tool="googlecpp"))
     write(text_of("googlecpp.json"), "out/results.json")
     assert read_results(tmp_path / "out", tool="googlecpp") == expected
+
+
+def test_googlecpp_programs_in_one_file_stay_apart_without_their_names():
+    assert values(read_results(SAMPLES / "googlecpp_two_programs.txt")) == {
+        "parse": 28.1e-9,
+        "emit_json": 26.5e-9,
+        "parse (#2)": 438e-9,
+        "emit_yaml": 439e-9,
+    }
+
+
+def as_console(program, **times):
+    context = f"Running {program}\nRun on (2 X 2000 MHz CPU s)\n" if program else ""
+    rows = "".join(f"{name}  {time} s  1 s  9\n" for name, time in times.items())
+    return f"{context}Benchmark  Time  CPU  Iterations\n{rows}"
+
+
+def as_csv(program, **times):
+    context = f"Running {program}\nRun on (2 X 2000 MHz CPU s)\n" if program else ""
+    counters = "bytes_per_second,items_per_second,label,error_occurred,error_message"
+    rows = "".join(f"{name},9,{time},1,s,,,,,\n" for name, time in times.items())
+    return f"{context}name,iterations,real_time,cpu_time,time_unit,{counters}\n{rows}"
+
+
+def as_json(program, **times):
+    entries = [{"name": name, "real_time": time, "time_unit": "s"} for name, time in times.items()]
+    return json.dumps({"context": {"executable": program}, "benchmarks": entries}) + "\n"
+
+
+@pytest.mark.parametrize("output", [as_console, as_csv, as_json])
+def test_googlecpp_programs_in_one_file_are_never_merged_in_silence(read, write, output):
+    paths = output("gcc/bench", a=1) + output("clang/bench", a=3)
+    assert values(read(paths)) == {"a (gcc/bench)": 1, "a (clang/bench)": 3}
+    lists = output("./bench", a=1) + output("./bench", a=3, b=5)
+    assert values(read(lists)) == {"a (bench)": 1, "a (bench #2)": 3, "b": 5}
+    [run] = read_runs([str(write(output("", a=1) + output("", a=3)))])
+    assert run.results[0].samples == (1, 3)
+    assert run.notes[0].endswith("were read as repetitions of one program: a")
+
+
+@pytest.mark.parametrize("sample", ["googlecpp.txt", "googlecpp_tabular.txt", "googlecpp.csv", "go.txt"])
+def test_a_harnesss_own_repetitions_need_no_note(sample):
+    assert [run.notes for run in read_runs([str(SAMPLES / sample)])] == [()]
 
 
 def test_googlecpp_manual_time_is_judged_with_its_rate_and_the_hosts_time_is_not(write):

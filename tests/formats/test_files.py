@@ -118,6 +118,18 @@ def test_files_repeat_each_other_only_from_one_program_in_one_folder(write, tmp_
     assert values(read_results(tmp_path)) == {"sum (a, gcc)": 2, "sum (b, gcc)": 5, "sum (a, clang)": 7}
 
 
+@pytest.mark.parametrize(
+    "sample",
+    ["cargo.txt", "criterion_rs.txt", "custom.json", "divan.txt", "iai.txt", "jmh.json", "pytest.json"],
+)
+def test_two_runs_in_one_file_are_merged_only_with_a_note(write, sample):
+    def notes(times):
+        [run] = read_runs([str(write(((SAMPLES / sample).read_bytes() + b"\n") * times))])
+        return [note for note in run.notes if "read as repetitions" in note]
+
+    assert (len(notes(1)), len(notes(2))) == (0, 1)
+
+
 def test_our_own_json_reads_back_whole_and_takes_a_suite_and_label(tmp_path):
     runs = read_runs([str(SAMPLES / "nvbench.json")])
     write_document(runs, path := tmp_path / "ours.json")

@@ -64,6 +64,9 @@ RECOGNISED: dict[str, tuple[Format, ...]] = {
 LAST_RESORT = "triton"
 """Its tables look like any that pandas prints."""
 
+REPEATING = ("csv", "go", "googlecpp")
+"""These give a case several times in one run, so that needs no note."""
+
 _RUST = tuple(
     form for tool in ("cargo", "criterion-rs", "divan", "gungraun", "iai") for form in RECOGNISED[tool]
 )

@@ -28,8 +28,6 @@ class _Entry(Shape):
 def read(document: Any, source: Source, better: Better | None = None) -> Iterator[Row]:
     """`better` is what the tool's name says. Without it, each unit decides."""
     entries = TypeAdapter(list[_Entry]).validate_python(document)
-    if len({(entry.name, parse_unit(entry.unit).metric) for entry in entries}) < len(entries):
-        source.note("entries that share a name were read as repetitions")
     _note_directions(entries, better, source)
     for entry in entries:
         spread = parse_range(entry.value, entry.range)

@@ -1,7 +1,7 @@
 """C++: Google Benchmark's JSON."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import PureWindowsPath
 from typing import Any, Literal
@@ -9,6 +9,7 @@ from typing import Any, Literal
 from pydantic import ConfigDict
 
 from bench.formats.kinds import JsonFormat, Number, Shape, first, has
+from bench.formats.programs import told_apart
 from bench.formats.rows import Row, around, machine
 from bench.formats.source import Source
 from bench.formats.units import parse_unit
@@ -65,10 +66,27 @@ class _File(Shape):
     benchmarks: list[_Entry]
 
 
-def read(document: Any, source: Source) -> Iterator[Row]:
-    file = _File.model_validate(document)
-    context = file.context or _Context()
-    template = Row("", scope=PureWindowsPath(context.executable).stem, facts=_facts(context))
+def read(documents: Any, source: Source) -> Iterator[Row]:
+    files = [_File.model_validate(document) for document in documents]
+    names = _program_names({file.context.executable for file in files if file.context})
+    return told_apart(
+        (
+            (names[file.context.executable] if file.context else "", list(_rows(file, source)))
+            for file in files
+        ),
+        source,
+    )
+
+
+def _program_names(paths: set[str]) -> dict[str, str]:
+    """Each one's stem, or its whole path where two share a stem."""
+    stems = {path: PureWindowsPath(path).stem for path in paths}
+    counts = Counter(stems.values())
+    return {path: stem if counts[stem] == 1 else path for path, stem in stems.items()}
+
+
+def _rows(file: _File, source: Source) -> Iterator[Row]:
+    template = Row("", facts=_facts(file.context or _Context()))
     for name, entries in _cases(file.benchmarks):
         case = template._replace(name=name)
         if repetitions := entries.get(None):
@@ -178,5 +196,5 @@ def _matches(document: Any) -> bool:
 
 
 FORMAT = JsonFormat(
-    "the JSON of Google Benchmark's --benchmark_out or --benchmark_format=json", _matches, read
+    "the JSON of Google Benchmark's --benchmark_out or --benchmark_format=json", _matches, read, as_lines=True
 )

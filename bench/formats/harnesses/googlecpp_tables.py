@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import PureWindowsPath
 from typing import Any
 
 from bench.formats.harnesses import googlecpp
@@ -20,29 +19,34 @@ _VALUE = rf"({_NUMBER})([kKMGTPEmunpfa]?)(i?)(/s|s|)(?= |$)"
 _COUNTER = re.compile(rf" ([^=]++)={_VALUE}")
 _POWERS = {prefix: power for power, prefix in enumerate("afpnum kMGTPE", start=-6)} | {"": 0, "K": 1}
 _CACHE = re.compile(r"  L(\d) (\w++) (\d++) ?K")
+_CSV_HEADING = r"\W?name\W++iterations\W"
 _CSV_COLUMNS = ("name", "iterations", "real_time", "cpu_time", "time_unit")
 _CSV_TEXTS = (*_CSV_COLUMNS, "label", "error_occurred", "error_message", "")
 
 
 def read_console(source: Source) -> Iterator[Row]:
-    for context, lines in _programs(source):
-        entries = list(_entries(lines, source))
-        for row in googlecpp.read({"context": context, "benchmarks": entries}, source):
-            yield row if row.metric else row.unjudged_if_zero()
+    documents = [
+        {"context": context, "benchmarks": list(_entries(lines, source))}
+        for context, lines in _tables(source, _HEADING)
+    ]
+    return (row if row.metric else row.unjudged_if_zero() for row in googlecpp.read(documents, source))
 
 
-def _programs(source: Source) -> Iterator[tuple[dict[str, Any], list[tuple[int, str]]]]:
-    """What each program says of itself on stderr, and the lines that follow."""
+def _tables(source: Source, heading: str) -> Iterator[tuple[dict[str, Any], list[tuple[int, str]]]]:
+    """The lines from each heading on, with what their program said of itself on stderr."""
     context: dict[str, Any] = {"caches": []}
     lines: list[tuple[int, str]] = []
     for number, line in source.lines():
         if cpus := re.match(r"Run on \((\d++) X ", line):
             yield context, lines
             running = lines[-1][1] if lines and lines[-1][1].startswith("Running ") else ""
-            program = PureWindowsPath(running.removeprefix("Running ")).name
+            program = running.removeprefix("Running ")
             context, lines = {"executable": program, "num_cpus": cpus[1], "caches": []}, []
         elif cache := _CACHE.match(line):
             context["caches"].append({"level": cache[1], "type": cache[2], "size": int(cache[3]) << 10})
+        elif re.match(heading, line):
+            yield context, lines
+            lines = [(number, line)]
         else:
             lines.append((number, line))
     yield context, lines
@@ -90,13 +94,14 @@ def _titles(heading: str) -> Iterator[str]:
 
 
 def read_csv(records: Iterable[Record]) -> Iterator[Row]:
-    if table := list(records):
-        source = table[0].source
-        *_, (context, _) = _programs(source)
-        entries = [
-            _csv_entry(record) for record in table if not record.cells["name"].endswith(("_BigO", "_RMS"))
+    by_line = {one.line: one for one in records if not one.cells["name"].endswith(("_BigO", "_RMS"))}
+    if by_line:
+        source = next(iter(by_line.values())).source
+        documents = [
+            {"context": context, "benchmarks": [_csv_entry(by_line[at]) for at, _ in lines if at in by_line]}
+            for context, lines in _tables(source, _CSV_HEADING)
         ]
-        yield from googlecpp.read({"context": context, "benchmarks": entries}, source)
+        yield from googlecpp.read(documents, source)
 
 
 def _csv_entry(record: Record) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 
 from bench.formats.harnesses.rust import note_failure, target_of, zero_time_failure
 from bench.formats.kinds import JsonFormat, Shape, TextFormat, has
+from bench.formats.programs import told_apart
 from bench.formats.rows import Row, around, grouped_number, numbered
 from bench.formats.source import Source
 
@@ -21,6 +22,7 @@ _COUNT = re.compile(r"running (\d{1,9}) tests?")
 @dataclass
 class _Binary:
     name: str = ""
+    """Cargo gives it on stderr."""
     awaited: int = 0
     """Tests that were announced and have not been seen. Below zero for Criterion.rs, which announces none."""
     rows: list[Row] = field(default_factory=list)
@@ -28,12 +30,7 @@ class _Binary:
 
 def read_text(source: Source) -> Iterator[Row]:
     note_failure(source)
-    scopes: dict[tuple[str, ...], str] = {}
-    for binary in filter(lambda binary: binary.rows, _binaries(source)):
-        # Cargo names each binary on stderr. Without that, the same list of cases means the same binary.
-        cases = tuple(dict.fromkeys(row.name for row in binary.rows))
-        scope = binary.name or scopes.setdefault(cases, f"#{len(scopes) + 1}" if scopes else "")
-        yield from (row._replace(scope=scope) for row in binary.rows)
+    return told_apart(((binary.name, binary.rows) for binary in _binaries(source)), source)
 
 
 def _binaries(source: Source) -> Iterator[_Binary]:
