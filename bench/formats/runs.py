@@ -9,8 +9,9 @@ from pathlib import Path
 
 from bench.document import parse_document
 from bench.errors import InputError, UnavailableError, suggestion
-from bench.formats.files import SUFFIXES, find_files, read_limited
-from bench.formats.harnesses import FORMATS, REPEATING, TOOLS, asv
+from bench.formats.files import read_limited
+from bench.formats.folders import notes_on_passed_over, result_files
+from bench.formats.harnesses import REPEATING, TOOLS, asv
 from bench.formats.kinds import Format
 from bench.formats.programs import noting_repetitions
 from bench.formats.recognition import own_documents, recognise
@@ -83,20 +84,15 @@ def read_runs(
         runs = [one.run(suite, Testbed(label=label, facts=dict(facts))) for facts, one in machines.items()]
     except ValueError as error:
         raise InputError(f"{paths[0]}: {error}") from None
-    for note in dict.fromkeys(note for run in runs for note in run.notes):
-        log.warning("%s", note)
     if not (own or runs):
         raise InputError(f"{paths[0]}: these files describe benchmarks, but none holds their results")
+    passed_over = notes_on_passed_over(patterns, tool, paths)
+    for note in dict.fromkeys([*(note for run in runs for note in run.notes), *passed_over]):
+        log.warning("%s", note)
+    first, *others = (*own.values(), *runs)
     if own:
-        _refuse_overlap([*own.values(), *runs])
-    return [*own.values(), *runs]
-
-
-def result_files(patterns: Sequence[str], tool: str | None) -> list[Path]:
-    """The files that `read_runs` reads."""
-    if not (forms := FORMATS.get(tool or "")):
-        return find_files(patterns, SUFFIXES, [".xml"])
-    return find_files(patterns, *(form.suffixes for form in forms))
+        _refuse_overlap([first, *others])
+    return [first.replace(notes=(*first.notes, *passed_over)), *others]
 
 
 def _own_runs(source: Source, suite: str, label: str) -> list[Run]:

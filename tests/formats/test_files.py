@@ -6,7 +6,7 @@ from bench.document import write_document
 from bench.errors import InputError
 from bench.formats import find_files, read_runs
 from bench.limits import MAX_BYTES
-from tests.support.result_files import SAMPLES, read_results, values
+from tests.support.result_files import SAMPLES, read_results, text_of, values
 
 SAMPLE_FILES = sorted(path for path in SAMPLES.iterdir() if path.suffix not in (".md", ""))
 BUILD_LOG = b'[ 50%] Building caf\xe9.o\n{"level": "info"}\n{"unfinished\n[INFO] done\n'
@@ -102,6 +102,25 @@ def test_with_a_tool_a_folder_gives_only_that_tools_kind_of_file(write, tmp_path
     write((SAMPLES / "benchmarkdotnet.json").read_bytes(), "report.json")
     write("Method,Mean\n", "report.csv")
     assert len(values(read_results(tmp_path, tool="benchmarkdotnet"))) == 3
+
+
+@pytest.mark.parametrize(
+    ("tool", "chosen", "other"),
+    [
+        (None, "plain.csv", "catch2.xml"),
+        ("catch2", "catch2.txt", "catch2.xml"),
+        ("googlecpp", "googlecpp.json", "googlecpp.txt"),
+    ],
+)
+def test_results_that_a_folder_passes_over_are_mentioned(write, tmp_path, tool, chosen, other):
+    write(text_of(chosen), chosen)
+    write("<testsuites/>", "junit.xml")
+    path = write(text_of(other), other)
+    [run] = read_runs([str(tmp_path)], tool=tool)
+    assert run.notes[-1].startswith(f"{path}: left out")
+    runs = read_runs([str(tmp_path), str(path)], tool=tool)
+    assert not any("another ending" in note for run in runs for note in run.notes)
+    assert sum(len(run.results) for run in runs) > len(run.results)
 
 
 def test_namesakes_in_files_that_name_no_program_are_told_apart_by_file(write):
