@@ -59,8 +59,12 @@ def read_runs(
     suite: str = DEFAULT_SUITE_NAME,
     label: str = "",
     go_force_package_suffix: bool = False,
+    log_notes: bool = True,
 ) -> list[Run]:
-    """Read files, folders and globs. One bad file fails them all: a part must not pass for the whole."""
+    """Read files, folders and globs. One bad file fails them all: a part must not pass for the whole.
+
+    The runs carry their notes, so a caller that prints those turns `log_notes` off.
+    """
     if tool and tool not in TOOLS:
         raise InputError(f"unknown tool '{tool}'; {suggestion(tool, TOOLS)}")
     own: dict[str, Run] = {}
@@ -87,8 +91,9 @@ def read_runs(
     if not (own or runs):
         raise InputError(f"{paths[0]}: these files describe benchmarks, but none holds their results")
     passed_over = notes_on_passed_over(patterns, tool, paths)
-    for note in dict.fromkeys([*(note for run in runs for note in run.notes), *passed_over]):
-        log.warning("%s", note)
+    if log_notes:
+        for note in dict.fromkeys([*(note for run in runs for note in run.notes), *passed_over]):
+            log.warning("%s", note)
     first, *others = (*own.values(), *runs)
     if own:
         _refuse_overlap([first, *others])

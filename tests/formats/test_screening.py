@@ -82,6 +82,11 @@ def test_what_a_table_leaves_out_is_said(write):
     ]
 
 
+def test_notes_stay_out_of_the_log_for_a_caller_that_prints_them(write, caplog):
+    [run] = read_runs([str(write("name,value,unit\na,nan,s\n"))], log_notes=False)
+    assert (len(run.notes), caplog.messages) == (1, [])
+
+
 def test_a_tables_rows_are_not_held_in_memory(write):
     path = write("name,value,unit\n" + "".join(f"case {row % 10},{row + 1}.5,ms\n" for row in range(5000)))
     tracemalloc.start()
