@@ -39,7 +39,7 @@ def _cases(number: int, run: Run) -> Iterator[Case]:
 
 def _part(run: Run) -> dict[str, object]:
     comparisons = {comparison.key: comparison for comparison in run.comparisons}
-    rows = [_row(result, comparisons.pop(result.key, None)) for result in run.results]
+    rows = [_row(run, result, comparisons.pop(result.key, None)) for result in run.results]
     return {
         "suite": run.suite,
         "label": run.testbed.label,
@@ -54,8 +54,9 @@ def _part(run: Run) -> dict[str, object]:
     }
 
 
-def _row(result: Result, comparison: Comparison | None) -> dict[str, object]:
+def _row(run: Run, result: Result, comparison: Comparison | None) -> dict[str, object]:
     means = comparison and comparison.history_of_means
+    named = run.commit and result.accepted_at and run.commit.sha.startswith(result.accepted_at)
     return {
         "name": result.name,
         "metric": result.metric,
@@ -65,6 +66,8 @@ def _row(result: Result, comparison: Comparison | None) -> dict[str, object]:
         "status": result.status if result.value is None else None,
         "message": result.message,
         "muted": result.muted,
+        "accepted": bool(run.accepted or named),
+        "brokenLimit": result.limit if result.breaks_limit else None,
         "unchecked": bool(result.value is not None and result.workload and not result.checked),
         "speedup": speedup(result),
         **(_verdict(comparison) if comparison else {}),

@@ -7,7 +7,7 @@ from axe_playwright_python.sync_playwright import Axe
 
 from bench.history.files import Folder
 from bench.history.store import History
-from bench.model import Comparison, Finding, FindingKind, Forecast, Method, Peak, Verdict, Work
+from bench.model import Better, Comparison, Finding, FindingKind, Forecast, Method, Peak, Verdict, Work
 from bench.site import SiteOptions, chunks
 from bench.site.report import write_report
 from evaluation.charts import BYTES_LOADED, serving
@@ -98,6 +98,67 @@ def test_search_filters_and_retired_series_are_in_the_address(visit, tab):
     with tab.page.expect_download() as download:
         tab.page.click("#csv")
     assert len(Path(download.value.path()).read_text().splitlines()) == 5
+
+
+def test_a_limit_is_told_everywhere_and_fails_unless_it_is_muted(visit, report, tab):
+    results = [case("big", 3, limit=2.0), case("quiet", 3, limit=2.0, muted=True)]
+    visit([run(0, *results)])
+    assert (tab.text("h1"), tab.texts("#failing .name")) == ("1 case is failing", ["big"])
+    assert tab.text("#series").count("past its limit of 2.00 s") == 2
+    assert [row["broken_limit"] for row in tab.csv()] == ["2", "2"]
+    tab.go("#series?name=quiet")
+    assert "past its limit of 2.00 s" in tab.text(".title")
+    report([run(0, *results)])
+    assert tab.texts("#failing .name") == ["big"]
+    assert tab.text("#results").count("past its limit of 2.00 s") == 2
+
+
+@pytest.mark.parametrize(
+    ("result", "fields", "word"),
+    [
+        (case("k", muted=True), {}, "muted"),
+        (case("k"), {"accepted": True}, "accepted"),
+        (case("k", accepted_at=commit(1).sha[:7]), {}, "accepted"),
+    ],
+)
+def test_a_report_raises_no_alarm_over_an_excused_regression(report, tab, result, fields, word):
+    report([paired(1, result, 2, "slower", **fields)])
+    assert (tab.texts("#results .tag.plain"), tab.text("#results td:first-child")) == (
+        ["2.00× slower"],
+        f"k {word}",
+    )
+
+
+def test_worst_first_begins_with_a_failure_and_an_older_value_says_so(visit, tab):
+    def others(value):
+        return case("a", value), case("b", value**2, better=Better.UNKNOWN)
+
+    first = run(0, *others(1), case("z"), case("z", metric="wall"))
+    visit([first, run(1, *others(2), wrong("z"))], "#overview?sort=worst")
+    assert tab.texts("#series .name") == ["z", "a", "b", "z"]
+    assert ["last run" in row for row in tab.texts("#series tbody tr")] == [False, False, False, True]
+
+
+def test_a_testbed_without_a_name_goes_along_to_compare(visit, tab):
+    visit([*runs_of([1, 2], device=None), run(1, 1.0, label="arm")])
+    tab.set("testbed", "unlabelled")
+    tab.follow("#tab-compare")
+    assert "2.00× slower" in tab.text("#comparison")
+
+
+def test_compare_prefers_a_paired_verdict_to_the_runners_noise(visit, tab):
+    visit([run(0, 2.0), paired(1, 1.0, 1.05, "slower"), run(1, 1.0, late=600)], "#compare?only=worse")
+    assert tab.texts("tbody tr") == ["k 2.00 s 1.00 s 5.0% slower paired"]
+    assert [(row["ratio"], row["note"]) for row in tab.csv()] == [("1.05", "paired")]
+
+
+def test_a_chart_follows_a_rule_that_turns_its_direction(visit, tab, monkeypatch):
+    monkeypatch.setattr(chunks, "CHUNK_RUNS", 8)
+    before = [*runs_of([1] * 4), paired(4, 2.0, 2, "slower"), *runs_of([2] * 70, start=5)]
+    visit([*before, run(75, case("k", 2, better=Better.HIGHER))], K)
+    assert "slower" not in tab.text()
+    tab.follow("#show-paired")
+    assert tab.traces("dots") == [[0.5]]
 
 
 def test_a_drift_blames_no_commit(visit, tab):

@@ -12,7 +12,7 @@ import {
   shaLink,
   statusTag,
 } from "labels.js";
-import { groups, magnitude, pairs } from "lists.js";
+import { groups, pairs } from "lists.js";
 import { href, streamQuery } from "route.js";
 import { table } from "table.js";
 
@@ -82,9 +82,6 @@ function differences(before, after) {
   ].filter(Boolean);
 }
 
-/** A change that meets zero is larger than any other. */
-export const sizeOf = (change) => (change.ratio == null ? Infinity : magnitude(change.ratio));
-
 function basisOf(change, series) {
   if (change.gpu) return `${change.gpu} forecast, not measured${change.unvalidated ? " or validated" : ""}`;
   if (!change.verdict && series.better !== "unknown") return "not seen when paired";
@@ -93,7 +90,7 @@ function basisOf(change, series) {
 }
 
 const commitBefore = ({ basis, run, previous }) =>
-  basis === "paired" || basis === "forecast" ? run.base : (previous?.sha ?? run.base);
+  basis === "paired" || basis === "forecast" ? (run.base ?? previous?.sha) : (previous?.sha ?? run.base);
 
 /** The lines that say where a change came from, why, and what became of it. */
 export function changeDetails(site, change, series) {

@@ -1,6 +1,6 @@
 // Puts one series together from the tiles that hold it.
 
-import { groupBy, groups, sum, unique } from "lists.js";
+import { groupBy, groups, magnitude, sum, unique } from "lists.js";
 import { loadCounters, loadOutline, loadRetired, loadRows, loadRuns, loadTile, tileOf } from "store.js";
 
 // About as many runs as a chart can tell apart, unless they take too many files. The rest load on request.
@@ -30,7 +30,9 @@ export async function loadHistory(stream, askedName, metric, { whole, maxItems }
   const shown = new Set(commits.slice(maxItems ? -maxItems : 0));
   const all = loaded.filter((point) => shown.has(point.run.commit));
   const { traits } = all.findLast((point) => point.value != null) ?? all.at(-1);
-  const points = all.filter((point) => point.value == null || point.traits.unit === traits.unit);
+  const points = all
+    .filter((point) => point.value == null || point.traits.unit === traits.unit)
+    .map((point) => turnedAs(traits, point));
   const limited = maxItems && commits.length >= maxItems;
   return {
     stream,
@@ -41,7 +43,7 @@ export async function loadHistory(stream, askedName, metric, { whole, maxItems }
     traits,
     points,
     readings: readingsOf(points),
-    changes: changesOf(parts),
+    changes: changesOf(parts, traits),
     otherUnits: all.length - points.length,
     olderRuns: limited ? 0 : sum(reached.slice(0, -chunks.length).map((chunk) => chunk.runs)),
   };
@@ -55,13 +57,29 @@ async function loadParts(chunk, names, metric) {
   return found.sort((a, b) => a.points.at(-1).position - b.points.at(-1).position);
 }
 
+/** A paired ratio is above 1 when worse, so it flips where a rule has since turned the series. */
+function turnedAs({ better }, point) {
+  if (!isPaired(point) || (point.traits.better === "higher") === (better === "higher")) return point;
+  const { verdict, ratio, low, high } = point.judgement;
+  const opposite = { slower: "faster", faster: "slower" }[verdict] ?? verdict;
+  return { ...point, judgement: { verdict: opposite, ratio: 1 / ratio, low: 1 / high, high: 1 / low } };
+}
+
+/** As `holds_under` in bench/site/changes.py. */
+const holdsUnder = ({ better, tolerance }, change) =>
+  change.gpu || (change.better === better && sizeOf(change) > Math.log1p(tolerance));
+
+/** A change that meets zero is larger than any other. */
+export const sizeOf = (change) => (change.ratio == null ? Infinity : magnitude(change.ratio));
+
 /** Only the newest part's open changes hold, and the last word on each change is the true one. */
-function changesOf(parts) {
-  const all = [...parts.flatMap((part) => part.final), ...parts.at(-1).open];
+function changesOf(parts, traits) {
+  const final = parts.flatMap((part) => part.final).filter((change) => holdsUnder(traits, change));
+  const all = [...final, ...parts.at(-1).open];
   return groups(all, ({ run, line, gpu }) => `${run.number} ${line} ${gpu}`).map((same) => same.at(-1));
 }
 
-/** One for each commit on each line: its last point, with how many `runs` and a spread that holds them. */
+/** One for each commit on each line: its newest point, paired if any is, with its `runs`' spread. */
 export function readingsOf(points) {
   const byCommit = groupBy(points, (point) => `${point.line} ${point.run.commit}`);
   return [...byCommit.values()].map((all) => {
@@ -70,12 +88,17 @@ export function readingsOf(points) {
     const low = Math.min(...measured.map((point) => point.low ?? point.shown));
     const high = Math.max(...measured.map((point) => point.high ?? point.shown));
     const values = measured.length > 1 ? measured.map((point) => point.value) : [];
+    const { expected } = measured.at(-1);
     const spread = { low: Math.min(low, ...values), high: Math.max(high, ...values) };
-    return { ...measured.at(-1), ...spread, runs: measured.length };
+    const point = measured.findLast(isPaired) ?? measured.at(-1);
+    return { ...point, ...spread, expected, runs: measured.length };
   });
 }
 
 export const failed = (point) => Boolean(point.status) && point.status !== "skipped";
+
+/** A muted case may pass its limit, but not crash. */
+export const isFailing = (row) => failed(row) || (row.brokenLimit != null && !row.muted);
 
 export const hasMoved = ({ verdict }) => verdict === "slower" || verdict === "faster";
 

@@ -1,7 +1,7 @@
 // Small pieces that several views show: commits, machines, verdicts, names and sparklines.
 
 import { detail, h, svg } from "dom.js";
-import { eventText } from "format.js";
+import { eventText, quantity } from "format.js";
 import { failed } from "history.js";
 import { groups, unique } from "lists.js";
 import { seriesHref } from "route.js";
@@ -32,6 +32,9 @@ export const tag = (kind, text) => h("span", { class: `tag ${kind}` }, text);
 
 export const statusTag = (point) =>
   failed(point) ? tag("failed", `✕ ${STATUS_WORDS[point.status]}`) : tag("plain", point.status);
+
+export const limitText = ({ brokenLimit, unit }) =>
+  brokenLimit != null && `past its limit of ${quantity(brokenLimit, unit)}`;
 
 /** Only what was measured and confirmed is filled in. */
 export function changeTag(change, series) {

@@ -3,15 +3,17 @@
 import { checkbox, csvButton, liveSettings, matcher, toolbar } from "controls.js";
 import { card, detail, h, muted, replace } from "dom.js";
 import { changeText, count, day, quantity } from "format.js";
-import { changeTag, seriesLabeller, sparkline, stands, statusTag } from "labels.js";
-import { highestFirst, magnitude, naturally } from "lists.js";
+import { isFailing } from "history.js";
+import { changeTag, limitText, seriesLabeller, sparkline, stands, statusTag } from "labels.js";
+import { groups, highestFirst, magnitude, naturally } from "lists.js";
 import { go } from "route.js";
 import { loadCounters, loadRetired, loadRows } from "store.js";
+import { UNLABELLED } from "streams.js";
 import { table } from "table.js";
 
 const FILTERS = [
   ["suite", "Suite", (row) => row.stream.suite],
-  ["testbed", "Testbed", (row) => row.stream.label || row.run.machine.device || "unlabelled"],
+  ["testbed", "Testbed", (row) => row.stream.label || row.run.machine.device || UNLABELLED],
   ["metric", "Metric", (row) => row.metric],
 ];
 const ORDERS = [
@@ -36,9 +38,7 @@ export async function seriesList(site, currentRows, query) {
     const { q, sort, ...filters } = settings.values;
     const passes = (row) => FILTERS.every(([key, , factOf]) => !filters[key] || factOf(row) === filters[key]);
     const found = rows.filter(passes).filter(matcher(q));
-    return sort
-      ? highestFirst(found, (row) => (sort === "worst" ? ratioOf(row) : magnitude(ratioOf(row))))
-      : found;
+    return sort ? highestFirst(found, sort === "worst" ? badness : (row) => magnitude(ratioOf(row))) : found;
   }
   function draw() {
     const found = chosen();
@@ -77,6 +77,21 @@ function ratioOf(row) {
   return change ? (change.ratio ?? (change.rose ? Infinity : 0)) : row.ratio;
 }
 
+function badness(row) {
+  if (isFailing(row)) return Infinity;
+  return row.better === "unknown" ? undefined : Math.min(ratioOf(row), Number.MAX_VALUE);
+}
+
+/** The rows that the newest commit of their branch did not measure, as where it crashed or was filtered. */
+function staleRows(rows) {
+  const measured = rows.filter((row) => !row.gpu && !row.retired);
+  const stale = groups(measured, ({ stream, run }) => `${stream.id} ${run.branch}`).flatMap((own) => {
+    const [newest] = highestFirst(own, (row) => row.run.number);
+    return own.filter((row) => row.run.commit !== newest.run.commit);
+  });
+  return new Set(stale);
+}
+
 function changeCell(row) {
   if (row.status) return statusTag(row);
   if (latestChange(row)) return changeTag(latestChange(row), row);
@@ -86,11 +101,14 @@ function changeCell(row) {
 
 function columnsFor(site, rows) {
   const label = seriesLabeller(rows);
+  const stale = staleRows(rows);
   const regressed = ({ changes }) =>
     changes.some((change) => stands(change) && !change.gpu && !change.unconfirmed);
   const remarks = (row) => [
     regressed(row) && "▲ regressed",
+    limitText(row),
     row.retired && `retired ${day(row.run.date)}`,
+    stale.has(row) && `last run ${day(row.run.date)}`,
     row.message,
   ];
   return [
@@ -110,7 +128,8 @@ const csvRecord = (row) => ({
   metric: row.metric,
   value: row.value,
   unit: row.unit,
-  ratio: row.ratio,
+  ratio: (latestChange(row) ?? row).ratio,
   status: row.status ?? "ok",
   commit: row.run.sha,
+  broken_limit: row.brokenLimit,
 });

@@ -6,9 +6,13 @@ import { streamName } from "format.js";
 import { highestFirst } from "lists.js";
 import { current, go, href, streamQuery } from "route.js";
 
+/** The testbed of runs that have neither a label nor a device. */
+export const UNLABELLED = "unlabelled";
+
 /** The streams that fit the address, best first. A stream without a label goes by its devices. */
 export function streamsNamed(streams, { suite, testbed }) {
-  const fits = ({ label, devices }) => !testbed || (label ? label === testbed : devices.includes(testbed));
+  const fits = ({ label, devices }) =>
+    !testbed || (label ? label === testbed : devices.some((device) => (device || UNLABELLED) === testbed));
   const found = streams.filter((stream) => (!suite || stream.suite === suite) && fits(stream));
   return highestFirst(found, (stream) => (suite && !stream.label ? Infinity : stream.measured));
 }

@@ -1,7 +1,7 @@
 // What Plotly is to draw for a stretch of a timeline.
 
-import { sizeOf } from "events.js";
 import { day } from "format.js";
+import { sizeOf } from "history.js";
 import { extent, highestFirst, quantile, unique } from "lists.js";
 import { colour, key, lineKey, plain, styleOf, ticksOf } from "plot.js";
 

@@ -115,6 +115,7 @@ function comparison(site, query, rows, from, to) {
   draw();
   const machines = unique(rows.map((row) => row.machines).filter(Boolean));
   const noise = "Differences between separate runs include the runner's noise: they are not verdicts.";
+  const paired = rows.some((row) => row.paired) && "A paired change is from one job that ran both commits.";
   const counters = rows.some((row) => row.gpu) && "Of the GPU counters, only those that moved are listed.";
   return [
     toolbar(
@@ -134,7 +135,7 @@ function comparison(site, query, rows, from, to) {
         { class: "caution", role: "note" },
         `The machine changed too (${machines.join("; ")}), so a difference may not be the code's.`,
       ),
-    h("p", { class: "detail" }, dotted(rangeLink(site, from.sha, to.sha), total, noise, counters)),
+    h("p", { class: "detail" }, dotted(rangeLink(site, from.sha, to.sha), total, noise, paired, counters)),
     results,
   ];
 }
@@ -193,16 +194,18 @@ function difference(before, after) {
   const values = [before, after].map((reading) => (asMeans ? meanOf(reading) : reading.shown));
   if (values.includes(undefined)) return { note: "statistic changed" };
 
+  // Both commits ran on one machine, which says more than two runs on whichever runners they got.
+  if (isPaired(after) && after.run.base === before.run.sha)
+    return { ratio: after.judgement.ratio, moved: hasMoved(after.judgement), paired: after.judgement };
+
   const ratio = worseRatio(...values, now.better);
   const [, low, high] = after.expected ?? before.expected ?? [];
   const machines = !now.gpu && machineChange(before.run.machine, after.run.machine);
-  const paired = isPaired(after) && after.run.base === before.run.sha && after.judgement;
   const beyondNoise = now.exact ? ratio !== 1 : Math.abs(values[1] - values[0]) > (high - low) / 2;
   return {
     ratio,
     machines,
-    paired,
-    moved: paired ? hasMoved(paired) : beyondNoise,
+    moved: beyondNoise,
     note: [machines && "other machine", asMeans && "of the means"].filter(Boolean).join(", "),
   };
 }
@@ -225,10 +228,8 @@ function columnsFor(rows, from, to) {
     if (ratio == null) return muted(before?.status || after?.status ? "–" : note);
     const size = { ratio: finite(ratio), rose: ratio > 1, old: before.shown, new: after.shown };
     const text = series.exact || !size.ratio ? eventText(size, series) : changeText(ratio, series);
-    return [
-      moved ? h("strong", null, text) : text,
-      detail(note, paired && `paired: ${moved ? changeText(paired.ratio, series) : paired.verdict}`),
-    ];
+    const basis = paired && (moved ? "paired" : `paired: ${paired.verdict}`);
+    return [moved ? h("strong", null, text) : text, detail(note, basis)];
   }
   return [
     { title: "Series", cell: (row) => label(row, (row.before?.status || row.after?.status) && row.note) },
@@ -249,7 +250,7 @@ function balance(row) {
 }
 
 const csvRecord = (
-  { stream, run, name, metric, series, before, after, ratio, note, machines },
+  { stream, run, name, metric, series, before, after, ratio, note, machines, paired },
   from,
   to,
 ) => ({
@@ -265,5 +266,5 @@ const csvRecord = (
   unit: series.unit,
   better: series.better,
   ratio: finite(ratio),
-  note: machines || note,
+  note: paired ? "paired" : machines || note,
 });

@@ -1,9 +1,9 @@
 // The first screen: is anything wrong?
 
 import { card, detail, h, muted } from "dom.js";
-import { NOT_MEASURED, changeDetails, sizeOf } from "events.js";
+import { NOT_MEASURED, changeDetails } from "events.js";
 import { count, listed, moment, quantity } from "format.js";
-import { failed } from "history.js";
+import { isFailing, sizeOf } from "history.js";
 import { changeTag, commitLink, seriesLabeller, sparkline, stands, statusTag, tag } from "labels.js";
 import { highestFirst, sum } from "lists.js";
 import { seriesList } from "series-list.js";
@@ -15,7 +15,7 @@ const FIRST_FEW = { pageSize: 4 };
 const ENOUGH_COMMITS = 6;
 const CARDS = {
   regressions: ["Regressions"],
-  unconfirmed: ["Unconfirmed", "The next two commits will tell these from noise."],
+  unconfirmed: ["Unconfirmed", "The next two commits on the same machine will tell these from noise."],
   forecasts: ["GPU forecasts", NOT_MEASURED],
   mended: ["Mended"],
   excused: ["Accepted or muted"],
@@ -104,7 +104,7 @@ function headline(site, streams, rows, forecasts) {
 }
 
 export function failures(rows, label) {
-  const failing = rows.filter((row) => failed(row) || row.brokenLimit != null);
+  const failing = rows.filter(isFailing);
   const overLimit = ({ value, unit, brokenLimit }) =>
     `${quantity(value, unit)}; the limit is ${quantity(brokenLimit, unit)}`;
   const columns = [

@@ -5,7 +5,7 @@ import { card, detail, dotted, h, muted } from "dom.js";
 import { NOT_MEASURED, causeLines } from "events.js";
 import { changeText, count, intervalText, moment, quantity } from "format.js";
 import { hasMoved } from "history.js";
-import { changeTag, seriesLabeller, shortSha, statusTag, tag } from "labels.js";
+import { changeTag, limitText, seriesLabeller, shortSha, statusTag, tag } from "labels.js";
 import { highestFirst, naturally, unique } from "lists.js";
 import { loadReport } from "store.js";
 import { table } from "table.js";
@@ -66,7 +66,8 @@ function verdictCell(row, series = row) {
   if (!row.verdict) return muted("–");
   const alone = !hasMoved(row) && !row.likely;
   const interval = row.verdict !== "unchanged" && row.ratio && intervalText(row, series, row.gpu, alone);
-  const change = { ...row, rose: row.verdict === "slower", old: row.base, new: row.value };
+  const excuse = row.muted || row.accepted;
+  const change = { ...row, excuse, rose: row.verdict === "slower", old: row.base, new: row.value };
   const undecided = row.likely ? `likely ${changeText(row.ratio, series)}` : row.verdict;
   return [
     hasMoved(row) ? changeTag(change, series) : tag("plain", undecided),
@@ -79,7 +80,13 @@ function resultTable(rows, label, judged) {
   const spread = ({ spread, unit }) =>
     spread?.[0] < spread?.[1] && spread.map((y) => quantity(y, unit)).join(" to ");
   const caseCell = (row) => [
-    label(row, row.status === "skipped" && row.message, row.reason),
+    label(
+      row,
+      row.accepted && row.verdict === "slower" && "accepted",
+      limitText(row),
+      row.status === "skipped" && row.message,
+      row.reason,
+    ),
     causeLines(row.causes),
   ];
   const columns = [
@@ -162,6 +169,8 @@ function bestConfigurations(tunings) {
 const csvRecord = (row) => ({
   name: row.name,
   metric: row.metric,
+  suite: row.stream.suite,
+  testbed: row.stream.label,
   hardware: row.run.machine.hardware,
   value: row.value,
   unit: row.unit,
@@ -177,4 +186,5 @@ const csvRecord = (row) => ({
   flop_rate: row.flopRate,
   share_of_peak: row.share,
   speedup: row.speedup,
+  broken_limit: row.brokenLimit,
 });

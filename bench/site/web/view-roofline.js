@@ -153,11 +153,12 @@ function rooflinePlot(heading, cases, peak) {
   const slope =
     ([left]) =>
     (roof) => {
-      const [end, labelled] = [1, 1 / 2].map((share) => [(share * peak.fp32) / roof.rate, share * peak.fp32]);
+      const at = (share) => [(share * peak.fp32) / roof.rate, share * peak.fp32];
       return {
         ...roof,
-        corners: [[left, left * roof.rate], end],
-        labelAt: labelled,
+        corners: [[left, left * roof.rate], at(1)],
+        // Low enough to leave room on its right, on a phone too.
+        labelAt: at(roof.minor ? 1 / 2 : 1 / 12),
         below: !roof.minor,
         rightwards: !roof.minor,
       };

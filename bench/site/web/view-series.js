@@ -5,7 +5,7 @@ import { card, detail, dotted, h, state } from "dom.js";
 import { NOT_MEASURED, eventTable, eventsOf } from "events.js";
 import { changeText, count, isoDate, number, quantity, streamName, tick } from "format.js";
 import { isPaired, loadHistory } from "history.js";
-import { breakable, setupNamer, sparkline, statusTag } from "labels.js";
+import { breakable, limitText, setupNamer, sparkline, statusTag } from "labels.js";
 import { commitAxis, referenceOf, trendLines, valueLines } from "lines.js";
 import { groups, naturally, unique } from "lists.js";
 import { go, seriesHref, streamQuery } from "route.js";
@@ -113,7 +113,7 @@ function heading({ name, metric, stream, traits, latest, formerNames }) {
       "div",
       null,
       h("p", { class: "latest" }, row.status ? statusTag(row) : quantity(row.value, row.unit)),
-      detail(setupOf(row.run)),
+      detail(setupOf(row.run), limitText(row)),
     );
   const naming = h(
     "div",
