@@ -15,7 +15,9 @@ benchmarks:
       width: max(device.native_vector_width_float, 4)
       streams: 4 if cpu else 1
       group: 1 if cpu else 256
-    defines: &vectors {WIDTH: "{width}", STREAMS: "{streams}"}
+    defines:
+      <<: &vectors {WIDTH: "{width}", STREAMS: "{streams}"}
+      PAST_CACHE: int(cpu and 4 * n > device.global_mem_cache_size)
     matrix: &sizes {n: "2 ** arange(10, 27, 2)"}
     where: &fits 12 * n <= device.max_mem_alloc_size
     global: n // width // streams

@@ -14,7 +14,9 @@ benchmarks:
       mebibytes: int(min(wanted, device.max_mem_alloc_size / 2, device.global_mem_size / 4)) // 2**20
       n: mebibytes // 3 * 2**18
       streams: 4 if cpu else 1
-    defines: &vectors {WIDTH: "{width}", STREAMS: "{streams}"}
+    defines:
+      <<: &vectors {WIDTH: "{width}", STREAMS: "{streams}"}
+      PAST_CACHE: int(cpu)
     global: n // width // streams
     local: 16 if cpu else 256
     args:

@@ -32,8 +32,8 @@ AS_A_GPU = [
 # Each of these stays inside its buffers, so that it is the comparison of values that has to catch it.
 OFF_BY_ONE = {
     "kernels/elementwise.cl": [
-        ("= x[i] + y[i]", "= x[i] + y[i - (i == 1)]"),
-        ("out[i] = x[i] * y[i]", "if (i > 0) out[i] = x[i] * y[i]"),
+        ("x[i] + y[i]", "x[i] + y[i - (i == 1)]"),
+        ("STORE(out[i], x[i] * y[i])", "if (i > 0) STORE(out[i], x[i] * y[i])"),
         ("x[i] + a * y[i]", "x[i + (i == 0)] + a * y[i]"),
         ("x[i] > 0 ?", "x[i] > 1 ?"),
         ("exp(-x[i])", "exp(-x[i + (i == 0)])"),
@@ -77,6 +77,12 @@ def all_right(results):
 @pytest.mark.parametrize("suite", SMALLEST)
 def test_the_kernels_are_right(suite):
     assert all_right(outcomes(SUITES, suite, SMALLEST[suite])) == NAMES[suite]
+
+
+def test_the_kernels_are_right_where_they_write_past_the_cache(tmp_path):
+    folder = edited_copy(tmp_path, {"full.yml": [("4 * n > device.global_mem_cache_size", "n > 0")]})
+    names = {"add", "multiply", "triad", "relu", "sigmoid"}
+    assert all_right(outcomes(folder, "full", rf"^({'|'.join(names)})\[n=1024\]")) == names
 
 
 @pytest.mark.parametrize(
