@@ -15,7 +15,7 @@ def read(files: tuple[str, ...], tool: str | None, **options: Any) -> None:
     """Show another harness's results. FILES may be files, folders or globs."""
     from bench.formats import read_runs
 
-    finish(read_runs(files, tool=tool), take_files(options))
+    finish(read_runs(files, tool=tool, log_notes=False), take_files(options))
 
 
 @click.command()
@@ -30,5 +30,6 @@ def diff(old: str, new: str, tool: str | None, **options: Any) -> None:
     from bench.stats.files import compare_files
 
     gate, _ = take_gate(options)
-    before, after = ([gate.rules.apply(run) for run in read_runs([path], tool=tool)] for path in (old, new))
+    sides = read_runs([old], tool=tool), read_runs([new], tool=tool, log_notes=False)
+    before, after = ([gate.rules.apply(run) for run in runs] for runs in sides)
     finish([gate.able_to_close(run) for run in compare_files(before, after)], take_files(options), gate)

@@ -76,7 +76,7 @@ def report(results: tuple[str, ...], **options: Any) -> None:
     stop_on_signals()
     files, (gate, rule_files), given = take_files(options), take_gate(options), _Options(**options)
     diagnostics = Diagnostics(tuple(filter(None, (secret(TOKEN), secret(WEBHOOK)))))
-    runs = read_runs(results, tool=given.tool, suite=given.name, label=given.testbed)
+    runs = read_runs(results, tool=given.tool, suite=given.name, label=given.testbed, log_notes=False)
     with ExitStack() as cleanup:
         checkout = cleanup.enter_context(Checkout.find(Path.cwd()) or Checkout(Path.cwd()))
         event = _event(given, checkout)

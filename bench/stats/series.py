@@ -32,7 +32,7 @@ def like_series(result: Result, window: Window) -> Series | str | None:
     if not renamed and (past := window.values_if_alike(result)) is not None:
         return Series(result, result.value or 0.0, past[-WINDOW:]) if len(past) else None
 
-    earlier = [*(window.results(former) if renamed else ()), *window.results(result.key)][-WINDOW:]
+    earlier = window.results(*dict.fromkeys([former, result.key]))[-WINDOW:]
     if not earlier:
         return None
     alike = [old for old in _since_workload_changed(earlier, result) if not obstacle(result, old)]

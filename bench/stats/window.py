@@ -73,6 +73,7 @@ class Window:
         means = np.concatenate([[], *(summary.means for summary in summaries)])
         measured = np.flatnonzero(~np.isnan(values))
         order = measured[np.argsort(key_numbers[of_point[measured]], kind="stable")]
+        self._arrivals: NDArray[np.intp] = order
         self._trait_numbers: NDArray[np.intp] = of_point[order]
         self._values, self._means = values[order], means[order]
         self._starts = np.searchsorted(key_numbers[self._trait_numbers], range(len(self._keys) + 1)).tolist()
@@ -83,9 +84,11 @@ class Window:
         """The series' values, in the usual case that all were measured just as this result was."""
         return self._values[self._span(result.key)] if Traits.of(result) in self._uniform else None
 
-    def results(self, key: tuple[str, str]) -> list[Result]:
-        span = self._span(key)
-        columns = (column[span].tolist() for column in (self._trait_numbers, self._values, self._means))
+    def results(self, *keys: tuple[str, str]) -> list[Result]:
+        """Those of these series as one, oldest first."""
+        points = np.r_[tuple(map(self._span, keys))]
+        points = points[np.argsort(self._arrivals[points])]
+        columns = (column[points].tolist() for column in (self._trait_numbers, self._values, self._means))
         return [
             self._traits[number].result(value, mean) for number, value, mean in zip(*columns, strict=True)
         ]
@@ -95,4 +98,4 @@ class Window:
 
     def _span(self, key: tuple[str, str]) -> slice:
         number = self._keys.get(key)
-        return slice(0) if number is None else slice(self._starts[number], self._starts[number + 1])
+        return slice(0, 0) if number is None else slice(self._starts[number], self._starts[number + 1])

@@ -8,6 +8,7 @@ import pytest
 from bench.history.source import stream_source
 from tests.support.fake_gitlab import FakeGitLab
 from tests.support.repositories import commit, git, write
+from tests.support.workflow_job import ROOT
 
 
 def table(**times):
@@ -113,3 +114,11 @@ def test_diff_has_the_gate_the_markdown_and_the_rules(tmp_path, kernelwatch):
     muted = kernelwatch(*command)
     assert muted.returncode == 0
     assert "kernelwatch.yml:3: the rule for 'sotr' matches nothing" in muted.stderr
+
+
+@pytest.mark.parametrize("command", [("read",), ("report",), ("diff", "old.csv")])
+def test_a_readers_note_is_printed_once(tmp_path, kernelwatch, command):
+    xml = (ROOT / "tests/formats/samples/catch2_expected.xml").read_text(encoding="utf-8")
+    write(tmp_path, {"old.csv": table(sort=1), "new/a.csv": table(sort=1), "new/b.xml": xml})
+    done = kernelwatch(*command, "new")
+    assert (done.stdout + done.stderr).count("b.xml") == 1, done.stdout + done.stderr

@@ -178,6 +178,12 @@ def test_a_renamed_case_keeps_its_history():
     assert verdicts(run) == {"j": "slower"}
 
 
+def test_a_case_that_takes_an_old_name_back_keeps_its_history_in_order():
+    window = [stored(Result(name=name, value=value), sha=f"c{value}") for value, name in enumerate("kkjj", 1)]
+    run = against_history(stored(Result(name="k", value=4, renamed_from="j")), window)
+    assert only(run).trend == (1, 2, 3, 4)
+
+
 def test_a_rerun_still_shows_its_commits_regression():
     window = [*history(noisy(5)), *(stored(3.0, sha="slow") for _ in range(4))]
     assert only(against_history(stored(3.0, sha="slow"), window)).verdict == "slower"
