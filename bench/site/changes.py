@@ -91,7 +91,7 @@ class Change(Frozen, frozen=True):
 
 def holds_under(traits: Traits, change: Change) -> bool:
     """Whether it is still a change: a rule may since have turned the series, or widened its tolerance."""
-    return bool(change.gpu) or (change.better is traits.better and change.size > math.log1p(traits.tolerance))
+    return (bool(change.gpu) or change.better is traits.better) and change.size > math.log1p(traits.tolerance)
 
 
 def excused_under(traits: Traits, change: Change) -> Change:

@@ -286,6 +286,12 @@ def test_a_forecast_needs_no_timing_and_stands_until_one_takes_it_back(results):
     assert regressions([*runs, forecast(2, 0.25, "faster")]) == [(4, 0, 2)]
 
 
+def test_a_wider_tolerance_withdraws_a_forecast():
+    foreseen = run(0, 1.0, forecasts=(FORECAST.replace(ratio=1.3),))
+    assert regressions([foreseen, run(1, case("k", tolerance=0.2))]) == [(1.3, 0, "stands")]
+    assert regressions([foreseen, run(1, case("k", tolerance=0.5))]) == []
+
+
 def test_a_job_that_only_forecasts_hides_no_timing():
     found = overview([run(0, 2.0), run(1, device=None, forecasts=(FORECAST,))])
     assert [(row.metric, row.value) for row in found] == [("forecast", None), ("time", 2)]

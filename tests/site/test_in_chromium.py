@@ -161,6 +161,12 @@ def test_a_chart_follows_a_rule_that_turns_its_direction(visit, tab, monkeypatch
     assert tab.traces("dots") == [[0.5]]
 
 
+def test_a_forecast_that_was_taken_back_is_listed_once(visit, tab):
+    revert = SLOWER_ON_A_GPU.replace(verdict=Verdict.FASTER, ratio=0.25)
+    visit([run(0, 1.0, forecasts=(SLOWER_ON_A_GPU,)), run(1, 1.0, forecasts=(revert,))])
+    assert tab.texts("#forecasts .tag") == ["was about 4.0× slower"]
+
+
 def test_a_drift_blames_no_commit(visit, tab):
     visit(runs_of([1.002**number * (1 + number % 2 / 50) for number in range(40)]))
     assert "no single commit" in tab.text()

@@ -67,7 +67,7 @@ function turnedAs({ better }, point) {
 
 /** As `holds_under` in bench/site/changes.py. */
 const holdsUnder = ({ better, tolerance }, change) =>
-  change.gpu || (change.better === better && sizeOf(change) > Math.log1p(tolerance));
+  (change.gpu || change.better === better) && sizeOf(change) > Math.log1p(tolerance);
 
 /** A change that meets zero is larger than any other. */
 export const sizeOf = (change) => (change.ratio == null ? Infinity : magnitude(change.ratio));

@@ -41,15 +41,16 @@ function sorted(changes) {
   const measured = changes.filter((change) => !change.gpu);
   const standing = measured.filter(stands);
   // A revert is told with the regression that it mended.
-  const isNews = ({ verdict, run, row }) =>
-    verdict === "faster" && !row.changes.some((other) => other.mendedBy?.number === run.number);
+  const isRevert = ({ verdict, run, row, gpu }) =>
+    verdict === "faster" &&
+    row.changes.some((other) => other.gpu === gpu && other.mendedBy?.number === run.number);
   return {
     regressions: standing.filter((change) => !change.unconfirmed),
     unconfirmed: standing.filter((change) => change.unconfirmed),
-    forecasts: changes.filter((change) => change.gpu),
+    forecasts: changes.filter((change) => change.gpu && !isRevert(change)),
     mended: measured.filter((change) => change.mendedBy),
     excused: measured.filter((change) => change.verdict === "slower" && change.excuse && !change.mendedBy),
-    improvements: measured.filter(isNews),
+    improvements: measured.filter((change) => change.verdict === "faster" && !isRevert(change)),
   };
 }
 
