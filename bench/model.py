@@ -313,6 +313,9 @@ class Forecast(Record, frozen=True, kw_only=True):
     fails: bool = False
     """Slower, and the user asked to gate on forecasts."""
     muted: bool = False
+    renamed_from: str | None = None
+    accepted_at: str | None = None
+    """These three as a rule sets them, since a case that is only forecast has no result to carry them."""
 
 
 class FindingKind(StrEnum):

@@ -1,11 +1,13 @@
 """Whether a maintainer has accepted a regression, which may have come with a commit that no job measured."""
 
 from collections.abc import Callable, Sequence
+from typing import TypeVar
 
-from bench.model import Run
+from bench.model import Forecast, Result, Run
 from bench.pipeline.lineage import Lineage
 
 _COMMITS_ASKED_ABOUT = 10
+_Ruled = TypeVar("_Ruled", Result, Forecast)
 
 
 def accepted_on_merging(runs: Sequence[Run], lineage: Lineage, labelled: Callable[[str], bool]) -> bool:
@@ -18,14 +20,16 @@ def accepted_on_merging(runs: Sequence[Run], lineage: Lineage, labelled: Callabl
 
 def with_accepted_levels(run: Run, lineage: Lineage) -> Run:
     """The first run after an accepted commit is the one that shows its level."""
-    named = {result.accepted_at for result in run.results if result.accepted_at}
+    named = {one.accepted_at for each in (run.results, run.forecasts) for one in each if one.accepted_at}
     commits = _judged_commits(run, lineage) if named else []
     reached = {start for start in named if any(sha.startswith(start) for sha in commits[1:])}
-    results = (
-        result.replace(accepted_at=commits[0]) if result.accepted_at in reached else result
-        for result in run.results
-    )
-    return run.replace(results=tuple(results)) if reached else run
+
+    def moved(items: Sequence[_Ruled]) -> tuple[_Ruled, ...]:
+        return tuple(
+            one.replace(accepted_at=commits[0]) if one.accepted_at in reached else one for one in items
+        )
+
+    return run.replace(results=moved(run.results), forecasts=moved(run.forecasts)) if reached else run
 
 
 def _judged_commits(run: Run, lineage: Lineage) -> list[str]:

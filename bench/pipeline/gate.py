@@ -66,7 +66,7 @@ class Gate:
                 return False
             # A result carries its rules to a job that only reports, but a case that was not timed has none.
             own = times.get(forecast.name) or rules.adjust(Result(name=forecast.name, value=1))
-            if not own or run.accepted or (own.accepted_at and sha.startswith(own.accepted_at)):
+            if not own or run.accepted or (forecast.accepted_at and sha.startswith(forecast.accepted_at)):
                 return False
             job = self.thresholds
             return (forecast.ratio or 0) > (

@@ -109,8 +109,9 @@ class Rules:
             evidence, tolerance = _evidence(forecast.ratio, forecast), settings.get("tolerance", 0)
             if not _is_beyond(forecast.ratio, tolerance):
                 forecast = forecast.replace(verdict=decide(evidence, tolerance))
-        muted = settings.get("muted", forecast.muted)
-        return forecast.replace(muted=muted, fails=forecast.fails and not muted)
+        carried = {key: settings[key] for key in ("muted", "renamed_from", "accepted_at") if key in settings}
+        forecast = forecast.replace(**carried)
+        return forecast.replace(fails=forecast.fails and not forecast.muted)
 
 
 def _revised(comparison: Comparison, before: Result | None, after: Result | None) -> Comparison:

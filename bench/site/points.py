@@ -266,7 +266,14 @@ def _judgement(comparison: Comparison) -> Judgement | None:
 
 
 def _untimed(forecast: Forecast) -> tuple[Traits, Point]:
-    result = Result(name="", status=Status.SKIPPED, message="forecast, not timed", muted=forecast.muted)
+    result = Result(
+        name="",
+        status=Status.SKIPPED,
+        message="forecast, not timed",
+        muted=forecast.muted,
+        renamed_from=forecast.renamed_from,
+        accepted_at=forecast.accepted_at,
+    )
     return _traits(result), _point(result, None)
 
 

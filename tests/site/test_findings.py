@@ -8,6 +8,7 @@ from bench.history.baseline import compare_with_history
 from bench.history.files import Memory
 from bench.history.folder import HistoryFolder
 from bench.model import Better, Cause, Comparison, Culprit, Forecast, Method, Result, Shard, Status, Verdict
+from bench.rules.rule import Rule, Rules
 from bench.site import chunks
 from bench.site.build import rebuild
 from bench.site.index import BADGE
@@ -290,6 +291,16 @@ def test_a_wider_tolerance_withdraws_a_forecast():
     foreseen = run(0, 1.0, forecasts=(FORECAST.replace(ratio=1.3),))
     assert regressions([foreseen, run(1, case("k", tolerance=0.2))]) == [(1.3, 0, "stands")]
     assert regressions([foreseen, run(1, case("k", tolerance=0.5))]) == []
+
+
+def test_rules_reach_a_case_that_is_only_forecast():
+    def standing(name, **settings):
+        rules = Rules((Rule("", name, None, None, settings),))
+        later = run(1, forecasts=(Forecast(name=name, gpu="h100", verdict=Verdict.SAME, ratio=1),))
+        return regressions([run(0, forecasts=(FORECAST,)), rules.apply(later)])
+
+    assert standing("j", renamed_from="k") == standing("k", muted=False) == [(4, 0, "stands")]
+    assert standing("k", accepted_at=run(0).commit.sha[:7]) == [(4, 0, "accepted")]
 
 
 def test_a_job_that_only_forecasts_hides_no_timing():
