@@ -61,4 +61,5 @@ def init(
         click.echo(f"{starter.workflow} exists and is left as it is.")
     command = "kernelwatch run" + ("" if output == _DEFAULT_SUITE else f" {shlex.quote(str(output))}")
     click.echo(f"Try `{command}`. Then put in your real sizes, and an `expect` for each kernel.")
-    click.echo("If a program launches these with OpenCL, `kernelwatch capture` records its real launches.")
+    if not any(file.suffix in (".cu", ".cuh") for file in files):
+        click.echo("If a program launches these, `kernelwatch capture` records its real launches.")

@@ -6,14 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.backends.cuda.absent import AbsentDevice
+from bench.backends.cuda.compiler import NOT_INSTALLED
 from bench.backends.kernel.device import Device
 from bench.backends.opencl.device import OpenCLDevice
 from bench.backends.opencl.drivers import list_devices
 from bench.capture.init.guesses import Guess, guess
 from bench.capture.init.signature import read_signatures
 from bench.capture.rendering import relative, render
-from bench.errors import InputError
+from bench.errors import InputError, UnavailableError
 from bench.measure.protocol import Fault
 from bench.measure.selection import select
 from bench.suite.cases import Side, Tree
@@ -23,6 +23,10 @@ from bench.suite.sources import read_code
 
 _WORKFLOW = ".github/workflows/kernelwatch.yml"
 _CPP_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".inc", ".opencl")
+_FOR_PYTHON = (
+    "init reads OpenCL and CUDA sources. For pyopencl, use `kernelwatch capture`. For a function or pytest,"
+    " write a benchmark with `python` or `command`: see docs/how-to/python.md and benchmark-a-program.md"
+)
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,8 @@ def write_starter(
 ) -> Starter:
     if os.path.lexists(suite):
         raise InputError(f"{suite} exists and is left as it is; name another file with --output")
+    if script := next((file for file in files if file.suffix == ".py"), None):
+        raise InputError(f"{script}: {_FOR_PYTHON}")
     folder = suite.parent.resolve()
     names = [relative(file, folder) for file in files]
     in_cpp = all(file.suffix in _CPP_SUFFIXES and b'R"' in file.read_bytes() for file in files)
@@ -71,13 +77,23 @@ def _guesses(program: Benchmark, folder: Path, selector: str | None) -> list[Gue
         scratch = Path(name)
         try:
             code = read_code(program, Scope({}), Side(Suite({}), Tree(folder), Tree(folder)), ())
-            device = AbsentDevice(scratch) if code.is_cuda else _opencl_device(selector, scratch)
+            device = _cuda_device(scratch) if code.is_cuda else _opencl_device(selector, scratch)
             return list(map(guess, read_signatures(device, code)))
         except Mistake as mistake:
             raise InputError(str(mistake)) from None
         except Fault as fault:
+            if str(fault) == NOT_INSTALLED:
+                raise UnavailableError(NOT_INSTALLED) from None
             advice = "If the source needs a macro or a header from outside, add -D NAME=VALUE or -I FOLDER."
             raise InputError(f"{fault}\n{advice}") from None
+
+
+def _cuda_device(scratch: Path) -> Device:
+    try:
+        from bench.backends.cuda.absent import AbsentDevice
+    except ModuleNotFoundError:
+        raise UnavailableError(NOT_INSTALLED) from None
+    return AbsentDevice(scratch)
 
 
 def _opencl_device(selector: str | None, scratch: Path) -> Device:

@@ -1,6 +1,7 @@
 import json
 import shutil
 import subprocess
+import sys
 
 import pytest
 import yaml
@@ -144,6 +145,7 @@ def test_cuda_kernels_get_the_launches_that_their_source_suggests(tmp_path, kern
     write(tmp_path, {"k.cu": CUDA})
     done = kernelwatch("init", "k.cu")
     assert (done.returncode, done.stderr) == (0, "")
+    assert "capture" not in done.stdout
     benchmarks = yaml.safe_load((tmp_path / "kernelwatch.yml").read_text())["benchmarks"]
     launches = {
         one["kernel"]: (one["params"]["n"], one.get("grid"), one["block"]) for one in benchmarks.values()
@@ -184,3 +186,24 @@ def test_buffers_have_room_for_several_values_each_and_counters_start_at_zero():
         "uniform",
         "zeros",
     )
+
+
+@pytest.mark.parametrize("missing", ["elftools", "cuda"])
+def test_without_the_cuda_extra_opencl_works_and_cuda_says_what_to_install(saxpy, missing):
+    def init(file):
+        script = f"import sys; sys.modules[{missing!r}] = None; from bench.cli import main; main()"
+        command = [sys.executable, "-c", script, "init", file]
+        return subprocess.run(command, cwd=saxpy, capture_output=True, text=True)
+
+    write(saxpy, {"k.cu": CUDA})
+    refused = init("k.cu")
+    assert refused.returncode == 3
+    assert refused.stderr.endswith("'kernelwatch[cuda]'`\n")
+    assert init("saxpy.cl").returncode == 0
+
+
+def test_a_python_file_is_sent_to_the_ways_that_suit_it(tmp_path, kernelwatch):
+    write(tmp_path, {"words.py": "def unique(items): ..."})
+    done = kernelwatch("init", "words.py")
+    assert done.returncode == 2
+    assert "words.py: init reads OpenCL and CUDA sources" in done.stderr
