@@ -41,6 +41,7 @@ def check(base: str | None, gpu: str, **options: Any) -> None:
             raise InputError(f"{job.suite} has no OpenCL or CUDA kernel to check")
     faulty = len({finding.name for finding in found.findings})
     outcome = f"{faulty} with findings" if faulty else "no findings"
+    summary = [f"The sanitiser checked {counted(len(found.checked), 'case')}: {outcome}."]
     run = Run(
         suite=job.name,
         shard=job.shard,
@@ -48,6 +49,6 @@ def check(base: str | None, gpu: str, **options: Any) -> None:
         base=pairing.base_commit if pairing else None,
         results=found.failures,
         findings=found.findings,
-        notes=(*found.notes, f"The sanitiser checked {counted(len(found.checked), 'case')}: {outcome}."),
+        notes=(*found.notes, *(summary if found.checked else ())),
     )
     finish([run], files, Gate(fail_on_finding=True))

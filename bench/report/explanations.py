@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from bench.errors import counted
 from bench.model import Cause, Culprit, Finding, Run, Verdict
 from bench.report.changes import describe_change, describe_interval
 from bench.report.devices import gpu_name
@@ -186,6 +187,16 @@ def _remarks_on(entry: Entry) -> tuple[str, ...]:
     if isinstance(entry, ForecastRow):
         return (f"{entry.gpu} forecast: {entry.reason}" if entry.reason and not entry.is_failure else "",)
     return ("" if entry.status.failed else entry.reason, *entry.notes)
+
+
+def short_history(entries: Iterable[Entry]) -> str:
+    """Why verdicts are unclear, where that is for want of stored runs."""
+    runs = max((entry.too_few_runs for entry in entries if isinstance(entry, Row)), default=0)
+    if not runs:
+        return ""
+    return (
+        f"With {counted(runs, 'stored run')}, only large changes stand out. More runs will show smaller ones."
+    )
 
 
 def _grouped(items: Iterable[tuple[Hashable, str, _Item]]) -> list[tuple[list[str], _Item]]:

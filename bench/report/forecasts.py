@@ -28,6 +28,7 @@ _IMPORTANCE = {
 }
 _MODEL_TOLERANCE = 0.05
 """The model is not asked to see smaller changes."""
+_WRONG_OUTPUT = "it does less work, but its output is wrong"
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +65,11 @@ class ForecastRow:
         return self.forecast.reason or ""
 
     @property
+    def wrong_output(self) -> bool:
+        """The emulator's spot check failed. Without a GPU, no other check is made."""
+        return self.reason.startswith(_WRONG_OUTPUT)
+
+    @property
     def is_failure(self) -> bool:
         """The case did not build or launch, which its result already says."""
         if not self.run.untimed or self.verdict is not Verdict.INCOMPARABLE:
@@ -91,6 +97,8 @@ class ForecastRow:
 
     @property
     def change(self) -> str:
+        if self.wrong_output:
+            return "wrong output"
         if not self._changed:
             return "no forecast" if self.verdict is Verdict.INCOMPARABLE else self.verdict
         if not self.size:

@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from bench.model import Status, Verdict
 from bench.report.explanations import Fault
+from bench.report.forecasts import ForecastRow
 from bench.report.grid import Device, Entry, Grid
 from bench.report.importance import Importance
 from bench.report.rows import Row
@@ -61,6 +62,10 @@ class Headline:
             isinstance(entry, Row) and entry.alert and entry.broken_limit for _, entry in self._entries
         )
         self.changes = self._changes()
+        self.wrong_when_emulated = self._where(
+            lambda entry: isinstance(entry, ForecastRow) and entry.wrong_output, forecast=True
+        )
+        self.suspects = [entry for _, entry in self._entries if isinstance(entry, Row) and entry.suspect]
         self.measured = self._where(lambda entry: entry.verdict in _COMPARED, forecast=False)
         self.forecast = self._where(lambda entry: entry.verdict in _COMPARED, forecast=True)
         self.timed = self._where(_has_value, forecast=False, muted_too=True)
@@ -80,10 +85,10 @@ class Headline:
         return bool(self.standings["new"] and self.standings["removed"])
 
     @property
-    def mostly_unclear(self) -> bool:
-        return self.standings["unclear"] > sum(
-            self.standings[word] for word in ("same", "unchanged", "faster")
-        )
+    def unclear(self) -> bool:
+        """Whether "no slowdown" would claim too much."""
+        decided = sum(self.standings[word] for word in ("same", "unchanged", "faster"))
+        return bool(self.suspects) or self.standings["unclear"] > decided
 
     @property
     def advice(self) -> Advice:
@@ -91,14 +96,14 @@ class Headline:
             return Advice.STOP
         if self.incomplete:
             return Advice.INCOMPLETE
-        if self.faults:
+        if self.faults or self.wrong_when_emulated:
             return Advice.CHECK
         if self.concerns or self.loosened:
             return Advice.ACCEPTED if self.accepted and self.concerns else Advice.CHECK
         if not (self.changes or self.measured or self.forecast):
             return Advice.UNKNOWN if self.gaps else Advice.UNCOMPARED
         was_measured = self.measured or any(not claim.forecast for claim in self.changes)
-        doubtful = self.gaps or self.mostly_unclear or self.perhaps_renamed
+        doubtful = self.gaps or self.unclear or self.perhaps_renamed
         sure = self.nothing_changed or (was_measured and not doubtful)
         return Advice.FINE if sure else Advice.PROBABLY_FINE
 

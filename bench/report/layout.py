@@ -119,6 +119,10 @@ class Layout:
             "new": [case.name for case in grid.cases if case.standing == Verdict.NEW],
             "removed": [case.name for case in grid.cases if case.standing == Verdict.REMOVED],
             "first_run": not (has_past or context.fixed_baseline),
+            "paired": any(run.base for run in merged.runs),
+            "short_history": explanations.short_history(
+                entry for case in grid.cases for _, entry in case.entries()
+            ),
             "testbeds": grid.measured,
             "gpus": [device for device in grid.devices_of(grid.cases) if device.forecast],
             "tunings": [

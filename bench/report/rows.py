@@ -13,6 +13,8 @@ from bench.stats.alerts import history_ratios
 from bench.stats.ratios import storable
 
 _SPARKLINE_POINTS = 10
+_SHORT_HISTORY = 9
+"""Under this many runs, the interval is mostly an allowance for noise that has not been seen yet."""
 _SIZE = re.compile(r"(?<![a-z])size(?![a-z=\d/_:-])", re.IGNORECASE)
 """In `binary size`, but not in `sort[size=8]`."""
 
@@ -144,10 +146,28 @@ class Row:
             return Importance.LIKELY_WORSE if way is Verdict.SLOWER else Importance.LIKELY_BETTER
         if comparison.verdict is not Verdict.UNCLEAR:
             return None
-        likely = leaning(comparison.ratio, comparison.low, comparison.high, self._tolerance)
-        # The level lags behind a step that an earlier commit made, which is not this one's doing.
-        stored = history_ratios(comparison, self.result)
-        return likely if all(leaning(ratio, None, None, 0) is likely for ratio in stored[1:]) else None
+        return self._if_its_own(leaning(comparison.ratio, comparison.low, comparison.high, self._tolerance))
+
+    def _if_its_own(self, way: Importance | None) -> Importance | None:
+        """The level lags behind a step that an earlier commit made, which is not this one's doing."""
+        stored = history_ratios(self.comparison, self.result) if self.comparison else []
+        return way if all(leaning(ratio, None, None, 0) is way for ratio in stored[1:]) else None
+
+    @property
+    def suspect(self) -> bool:
+        """Far worse than before, but with too much noise to call that likely."""
+        if self.importance is not Importance.UNDECIDED or self.verdict is not Verdict.UNCLEAR:
+            return False
+        return self._if_its_own(leaning(self._factor, None, None, 0)) is Importance.LIKELY_WORSE
+
+    @property
+    def too_few_runs(self) -> int:
+        """The length of the history, where its shortness leaves the verdict unclear; otherwise 0."""
+        if self.comparison is None or self.comparison.method is not Method.HISTORY:
+            return 0
+        undecided = self.verdict is Verdict.UNCLEAR and self.importance is Importance.UNDECIDED
+        runs = len(self.comparison.trend)
+        return runs if undecided and runs < _SHORT_HISTORY else 0
 
     @cached_property
     def rank(self) -> Rank:
@@ -231,6 +251,8 @@ class Row:
         """How large the change may be."""
         comparison = self._mean or self.comparison
         if comparison is None or comparison.ratio is None or comparison.ratio == 1 or self.broken_limit:
+            return ""
+        if self.too_few_runs:
             return ""
         if comparison.low is None or comparison.high is None:
             return "" if self._changed else describe_change(comparison.ratio, self._kind)

@@ -125,11 +125,10 @@ def print_report(merged: Merged, *, limit: int | None = None, console: Console |
 
 
 def _heading(run: Run) -> Iterator[Text]:
+    has_values = any(result.value is not None for result in run.results)
     parts = [
         run.testbed.label,
-        "Not timed"
-        if run.untimed and not run.testbed.facts
-        else device_name(run.testbed) or run.testbed.hardware,
+        device_name(run.testbed) or (run.testbed.hardware if has_values else "Not timed"),
         f"shard {run.shard}" if run.shard else "",
     ]
     yield Text(one_line(" · ".join(filter(None, parts))), "bold")
@@ -189,6 +188,8 @@ def _names(names: Sequence[str]) -> str:
 def _remarks(rows: Sequence[Entry]) -> Iterator[Text]:
     for remark in explanations.remarks(rows):
         yield Text.assemble((one_line(f"{_names(remark.names)}: "), "yellow"), lines(remark.text))
+    if reason := explanations.short_history(rows):
+        yield Text(reason, "dim")
 
 
 def _notes(run: Run) -> Iterator[Text]:

@@ -33,8 +33,11 @@ def clip(text: str, limit: int) -> str:
 
 
 def gist(message: str) -> str:
-    """The start of a message, for a table's cell."""
-    return clip(message.strip().partition("\n")[0], 200)
+    """The start of a message, for a table's cell. A line that only announces a log gets its first error."""
+    first, *log = message.strip().split("\n")
+    if first.endswith(":") and log:
+        first += " " + next((line for line in log if "error" in line.lower()), log[0]).strip()
+    return clip(first, 200)
 
 
 def code(text: str) -> str:

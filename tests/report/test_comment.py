@@ -296,6 +296,48 @@ def test_the_first_run_says_what_was_stored_and_what_comes_next():
     assert "This run was not stored" in comment(run)
 
 
+def test_a_suite_that_the_base_lacks_is_not_blamed_on_the_history():
+    text = Page(comment(on_pocl(case("a", "new"), base=BASE))).text()
+    assert ("set bench-on to head" in text, "not stored" in text) == (True, False)
+
+
+def against_one_run(name, ratio):
+    history = {"method": Method.HISTORY, "history_value": 0.001, "trend": (0.001,)}
+    return case(name, "unclear", ratio, comparison={"low": ratio / 2, "high": ratio * 2, **history})
+
+
+def test_a_short_history_is_the_reason_for_unclear_in_place_of_a_range():
+    text = Page(comment(on_pocl(against_one_run("a", 1.001)), full=True)).text()
+    assert "With 1 stored run, only large changes stand out." in text
+    assert "2.00×" not in text
+
+
+def test_a_large_unclear_slowdown_is_named_and_is_never_no_slowdown():
+    quiet = [case(name, "same", 1.0) for name in "xyz"]
+    page = Page(comment(on_pocl(against_one_run("a", 1.4), *quiet)))
+    assert page.text("h3") == "⚪ Probably fine to merge: no clear change on CPU (PoCL)"
+    assert "Too noisy to tell: a (1.00 ms → 1.40 ms)." in page.text(outside=["folded"])
+    assert "✅" in comment(on_pocl(against_one_run("a", 0.75), *quiet))
+    many = [against_one_run(name, 1.4) for name in "abcde"]
+    assert "1.40 ms) and 2 more." in Page(comment(on_pocl(*many))).text()
+
+
+def test_a_forecast_alone_vouches_for_no_output_and_a_wrong_one_leads():
+    same = forecast("a", "same", 1.0)
+    assert "a wrong result could go unseen" in comment(run_of(forecasts=(same,)))
+    assert "unseen" not in comment(on_pocl(case("a", "same", 1.0), forecasts=(same,)))
+    wrong = forecast("a", "incomparable", reason="it does less work, but its output is wrong: y[0] is 1")
+    page = Page(comment(run_of(forecasts=(wrong,))))
+    assert page.text("h3") == "🔴 Check before merging: a gave wrong results when emulated for H100"
+    assert "y[0] is 1" in page.text(outside=["folded"])
+
+
+def test_a_failed_build_has_its_first_error_for_a_cause():
+    log = "the build failed:\nk.cl:1: warning: unused\nk.cl:3: error: no such name\n1 error"
+    page = Page(comment(run_of(case("a", status=Status.ERROR, message=log))))
+    assert page.rows[1][2] == "the build failed: k.cl:3: error: no such name"
+
+
 def test_the_summary_has_the_history_the_roofline_and_a_link():
     history = {"history_value": 0.0011, "trend": [0.001, 0.001]}
     judged = case("a", "slower", 1.25, work=Work(bytes=1.25e7), host_time=0.005, comparison=history)

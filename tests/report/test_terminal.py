@@ -4,7 +4,7 @@ import re
 from hypothesis import given
 from rich.console import Console
 
-from bench.model import Culprit, Finding, FindingKind, Peak, Status, Work
+from bench.model import Culprit, Finding, FindingKind, Method, Peak, Run, Status, Work
 from bench.report.merge import Merged
 from bench.report.terminal import print_report
 from bench.report.text import lines, one_line
@@ -62,6 +62,17 @@ def test_a_failure_has_its_whole_message_and_a_note_comes_once():
     assert all(line in text for line in log.splitlines())
     assert text.count("near the launch floor") == 1
     assert "k0, k1, k2 and 2 more" in text
+
+
+def test_a_short_history_is_said_once_in_place_of_each_range():
+    history = {"method": Method.HISTORY, "trend": (0.001,), "low": 0.5, "high": 2.0}
+    text = printed(run_of(*(case(name, "unclear", 1.001, comparison=history) for name in "ab")))
+    assert (text.count("With 1 stored run"), text.count("×")) == (1, 0)
+
+
+def test_a_failure_before_any_timing_names_no_machine():
+    failed, _ = case("a", status=Status.ERROR, message="the build failed")
+    assert printed(Run(results=(failed,))).startswith("Not timed")
 
 
 def test_the_best_configuration_is_named():

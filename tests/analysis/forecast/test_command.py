@@ -70,6 +70,7 @@ def test_each_case_gets_a_forecast_or_its_own_reason_and_none_is_a_time(project)
     assert found["stop"]["resources"].keys() == {"base", "head"}
     assert found["skip"]["verdict"] == "incomparable"
     assert "its output is wrong: y[0] is" in found["skip"]["reason"]
+    assert "wrong output" in done.stdout
     assert found["copy"]["verdict"] == "unchanged"
 
     again = forecast(project, "--filter", "scale", "--fail-on-forecast")

@@ -66,6 +66,7 @@ def test_a_case_that_does_not_build_fails_and_the_others_are_still_checked(kerne
     assert done.returncode == 1
     assert "broken: error" in done.stdout
     assert "checked 1 case: no findings" in done.stdout
+    assert "no findings" not in kernelwatch("check", "--filter", "broken").stdout
 
 
 def test_a_suite_of_which_nothing_could_be_checked_does_not_pass(kernelwatch, tmp_path):
