@@ -310,8 +310,10 @@ class Forecast(Record, frozen=True, kw_only=True):
     """False where the GPU's profile was not held against the real card."""
     counters: dict[str, Finite] = {}
     """Head's counts for one execution. They are exact, so their series have no noise."""
+    wrong_output: bool = False
+    """The work-groups that were emulated in full wrote wrong values."""
     fails: bool = False
-    """Slower, and the user asked to gate on forecasts."""
+    """Slower or wrong, and the user asked to gate on forecasts."""
     muted: bool = False
     renamed_from: str | None = None
     accepted_at: str | None = None

@@ -62,6 +62,8 @@ class Gate:
         times = {result.name: result for result in run.results if result.metric == TIME}
 
         def forecast_fails(forecast: Forecast) -> bool:
+            if forecast.wrong_output:
+                return self.fail_on_forecast
             if not self.fail_on_forecast or forecast.verdict is not Verdict.SLOWER or forecast.muted:
                 return False
             # A result carries its rules to a job that only reports, but a case that was not timed has none.
@@ -110,7 +112,9 @@ def with_base_rules(gate: Gate, lineage: Lineage, files: RuleFiles) -> Gate:
 def exit_status(report: Report) -> int:
     outcome, failed = report.outcome, report.outcome.failures
     missing = "; ".join(map(str, report.merged.missing)) or "every leg"
-    forecasts = sum(forecast.fails for run in report.merged.runs for forecast in run.forecasts)
+    failing = [forecast for run in report.merged.runs for forecast in run.forecasts if forecast.fails]
+    wrong = sum(forecast.wrong_output for forecast in failing)
+    forecasts = len(failing) - wrong
     findings = sum(finding.fails for run in report.merged.runs for finding in run.findings)
     alerted = len({one.name for run in report.merged.runs for one in run.comparisons if one.fails})
     gates = {
@@ -118,6 +122,7 @@ def exit_status(report: Report) -> int:
         f"Results are missing from {missing}.": outcome.incomplete,
         f"{counted(alerted, 'benchmark')} raised an alert, and 'fail-on-alert' is set.": alerted,
         f"The forecast has {counted(forecasts, 'slowdown')}, and 'fail-on-forecast' is set.": forecasts,
+        f"{counted(wrong, 'kernel')} gave wrong numbers when emulated, and 'fail-on-forecast' is set.": wrong,
         f"The sanitiser found {counted(findings, 'new fault')}.": findings,
     }
     closed = [message for message, applies in gates.items() if applies]

@@ -28,7 +28,6 @@ _IMPORTANCE = {
 }
 _MODEL_TOLERANCE = 0.05
 """The model is not asked to see smaller changes."""
-_WRONG_OUTPUT = "it does less work, but its output is wrong"
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +66,7 @@ class ForecastRow:
     @property
     def wrong_output(self) -> bool:
         """The emulator's spot check failed. Without a GPU, no other check is made."""
-        return self.reason.startswith(_WRONG_OUTPUT)
+        return self.forecast.wrong_output
 
     @property
     def is_failure(self) -> bool:

@@ -63,7 +63,7 @@ class Headline:
         )
         self.changes = self._changes()
         self.wrong_when_emulated = self._where(
-            lambda entry: isinstance(entry, ForecastRow) and entry.wrong_output, forecast=True
+            lambda entry: isinstance(entry, ForecastRow) and entry.wrong_output, forecast=True, muted_too=True
         )
         self.suspects = [entry for _, entry in self._entries if isinstance(entry, Row) and entry.suspect]
         self.measured = self._where(lambda entry: entry.verdict in _COMPARED, forecast=False)

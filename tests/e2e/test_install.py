@@ -30,7 +30,7 @@ def test_the_wheel_holds_every_file_of_the_package(tmp_path):
         assert set(wheel.namelist()) >= set(git(ROOT, "ls-files", "bench").splitlines())
 
 
-def test_a_copy_installed_from_git_runs_a_built_in_kernel_and_draws_its_report(tmp_path):
+def test_a_copy_installed_from_git_runs_draws_and_analyses_a_built_in_kernel(tmp_path):
     call(sys.executable, "-m", "venv", "environment", cwd=tmp_path)
     programs = tmp_path / "environment" / "bin"
     call(programs / "pip", "install", "--no-compile", f"git+{ROOT.as_uri()}", cwd=tmp_path)
@@ -49,3 +49,5 @@ def test_a_copy_installed_from_git_runs_a_built_in_kernel_and_draws_its_report(t
     results = json.loads((tmp_path / "results.json").read_bytes())["results"]
     assert {(result["status"], result["checked"]) for result in results} == {("ok", True)}
     assert results[0]["name"] in (tmp_path / "report.html").read_text(encoding="utf-8")
+    # OpenCL kernels are analysed without the extra `cuda`.
+    call(programs / "kernelwatch", "check", "builtin:quick", "--filter", r"^add\[n=16384", cwd=tmp_path)

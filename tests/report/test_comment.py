@@ -326,10 +326,15 @@ def test_a_forecast_alone_vouches_for_no_output_and_a_wrong_one_leads():
     same = forecast("a", "same", 1.0)
     assert "a wrong result could go unseen" in comment(run_of(forecasts=(same,)))
     assert "unseen" not in comment(on_pocl(case("a", "same", 1.0), forecasts=(same,)))
-    wrong = forecast("a", "incomparable", reason="it does less work, but its output is wrong: y[0] is 1")
+    wrong = forecast(
+        "a", "incomparable", reason="it does less work, but its output is wrong: y[0] is 1", wrong_output=True
+    )
     page = Page(comment(run_of(forecasts=(wrong,))))
     assert page.text("h3") == "🔴 Check before merging: a gave wrong results when emulated for H100"
     assert "y[0] is 1" in page.text(outside=["folded"])
+    gated = Page(comment(run_of(forecasts=(wrong.replace(fails=True),)), accept_label="perf-ok"))
+    assert gated.text("h3") == "❌ Don't merge: a gave wrong results when emulated for H100"
+    assert "perf-ok" not in gated.text()
 
 
 def test_a_failed_build_has_its_first_error_for_a_cause():

@@ -63,7 +63,8 @@ class _Request:
         may_be_faster = found.verdict is not Verdict.SAME and (found.ratio or 1) < 1
         if may_be_faster and (fault := wrong_output(head, base)):
             reason = f"it does less work, but its output is wrong: {fault}"
-            return describe(self.head.name, ours, self.profile, Verdict.INCOMPARABLE, reason)
+            found = describe(self.head.name, ours, self.profile, Verdict.INCOMPARABLE, reason)
+            return found.replace(wrong_output=True)
         return found
 
     def _pair(self, head: Counting, context: Context) -> Counting | Unpaired:

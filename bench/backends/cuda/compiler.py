@@ -14,7 +14,7 @@ from bench.backends.cuda.host_code import DeviceCode
 from bench.measure.protocol import Fault
 from bench.suite.sources import Code
 
-NOT_INSTALLED = "CUDA cases need NVIDIA's compiler; install it with `pip install 'kernelwatch[cuda]'`"
+NOT_INSTALLED = "CUDA cases need NVIDIA's compiler; install Kernelwatch again with its extra `[cuda]`"
 _LOG_CHARACTERS = 4000
 # NVRTC looks for headers beside the program. In the working folder, the base would find head's.
 _PROGRAM = str(Path(__file__).with_name("program.cu"))

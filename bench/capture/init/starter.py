@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from bench.backends.cuda.absent import AbsentDevice
 from bench.backends.cuda.compiler import NOT_INSTALLED
 from bench.backends.kernel.device import Device
 from bench.backends.opencl.device import OpenCLDevice
@@ -77,7 +78,7 @@ def _guesses(program: Benchmark, folder: Path, selector: str | None) -> list[Gue
         scratch = Path(name)
         try:
             code = read_code(program, Scope({}), Side(Suite({}), Tree(folder), Tree(folder)), ())
-            device = _cuda_device(scratch) if code.is_cuda else _opencl_device(selector, scratch)
+            device = AbsentDevice(scratch) if code.is_cuda else _opencl_device(selector, scratch)
             return list(map(guess, read_signatures(device, code)))
         except Mistake as mistake:
             raise InputError(str(mistake)) from None
@@ -86,14 +87,6 @@ def _guesses(program: Benchmark, folder: Path, selector: str | None) -> list[Gue
                 raise UnavailableError(NOT_INSTALLED) from None
             advice = "If the source needs a macro or a header from outside, add -D NAME=VALUE or -I FOLDER."
             raise InputError(f"{fault}\n{advice}") from None
-
-
-def _cuda_device(scratch: Path) -> Device:
-    try:
-        from bench.backends.cuda.absent import AbsentDevice
-    except ModuleNotFoundError:
-        raise UnavailableError(NOT_INSTALLED) from None
-    return AbsentDevice(scratch)
 
 
 def _opencl_device(selector: str | None, scratch: Path) -> Device:

@@ -76,6 +76,8 @@ def test_each_case_gets_a_forecast_or_its_own_reason_and_none_is_a_time(project)
     again = forecast(project, "--filter", "scale", "--fail-on-forecast")
     assert again.returncode == 1
     assert json.loads((project / "out.json").read_text())["forecasts"] == [found["scale"] | {"fails": True}]
+    wrong = forecast(project, "--filter", "skip", "--fail-on-forecast")
+    assert (wrong.returncode, "1 kernel gave wrong numbers" in wrong.stderr) == (1, True)
 
 
 @pytest.mark.parametrize(

@@ -188,17 +188,16 @@ def test_buffers_have_room_for_several_values_each_and_counters_start_at_zero():
     )
 
 
-@pytest.mark.parametrize("missing", ["elftools", "cuda"])
-def test_without_the_cuda_extra_opencl_works_and_cuda_says_what_to_install(saxpy, missing):
+def test_without_the_cuda_extra_opencl_works_and_cuda_says_what_to_install(saxpy):
     def init(file):
-        script = f"import sys; sys.modules[{missing!r}] = None; from bench.cli import main; main()"
+        script = "import sys; sys.modules['cuda'] = None; from bench.cli import main; main()"
         command = [sys.executable, "-c", script, "init", file]
         return subprocess.run(command, cwd=saxpy, capture_output=True, text=True)
 
     write(saxpy, {"k.cu": CUDA})
     refused = init("k.cu")
     assert refused.returncode == 3
-    assert refused.stderr.endswith("'kernelwatch[cuda]'`\n")
+    assert refused.stderr.endswith("`[cuda]`\n")
     assert init("saxpy.cl").returncode == 0
 
 
