@@ -80,7 +80,7 @@ inputs:
   fail-on-metrics:
     description: With `main`, a harness's further figures, such as allocations, may alert but never fail the step. Unset, it is `all`.
   fail-on-forecast:
-    description: Fail the step where a kernel is forecast to be slower, and over the threshold if there is one.
+    description: Fail the step where a kernel is forecast to be slower (over the threshold, if there is one), or its emulated output is wrong.
     default: "false"
   fail-on-finding:
     description: Fail the step where the sanitiser finds a fault that the base does not have.

@@ -77,7 +77,7 @@ inputs:
   fail-on-metrics:
     description: With `main`, a harness's further figures, such as allocations, may alert but never fail the step. Unset, it is `all`.
   fail-on-forecast:
-    description: Fail the step where a kernel is forecast to be slower, and over the threshold if there is one.
+    description: Fail the step where a kernel is forecast to be slower (over the threshold, if there is one), or its emulated output is wrong.
     default: "false"
   fail-on-finding:
     description: Fail the step where the sanitiser finds a fault that the base does not have.
@@ -220,6 +220,8 @@ runs:
       run: exec "$KERNELWATCH_HOST_PYTHON" -I "$GITHUB_ACTION_PATH/../entrypoint.py"
       env:
         KERNELWATCH_HOST_PYTHON: ${{ steps.install.outputs.python }}
+        # Git's bash on Windows would turn a value such as `filter: /dense` into a path.
+        MSYS2_ENV_CONV_EXCL: INPUT_
         INPUT_NAME: ${{ inputs.name }}
         INPUT_TESTBED: ${{ inputs.testbed }}
         INPUT_GITHUB-TOKEN: ${{ inputs.github-token }}

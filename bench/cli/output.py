@@ -51,7 +51,9 @@ gate_options = all_of(
     rules_option,
 )
 forecast_gate_option = click.option(
-    "--fail-on-forecast", is_flag=True, help="Exit with status 1 where a case is forecast to be slower."
+    "--fail-on-forecast",
+    is_flag=True,
+    help="Exit with status 1 where a case is forecast to be slower, or its emulated output is wrong.",
 )
 analysis_gate_options = all_of(
     forecast_gate_option,

@@ -42,6 +42,14 @@ def test_the_host_action_maps_the_same_inputs_and_outputs():
     assert "${{" not in install["run"] + action["run"]
 
 
+def test_windows_bash_is_told_to_leave_every_input_alone():
+    environment = HOST["runs"]["steps"][-1]["env"]
+    prefixes = tuple(environment["MSYS2_ENV_CONV_EXCL"].split(";"))
+
+    assert all(variable(name).startswith(prefixes) for name in NAMES)
+    assert not "PATH".startswith(prefixes)
+
+
 def test_the_host_action_and_the_references_are_current():
     check = subprocess.run(
         [sys.executable, ROOT / "scripts/write-references", "--check"], capture_output=True, text=True
