@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 
@@ -77,6 +77,7 @@ class Lineage:
     checkout: Checkout
     baseline: str | None = None
     """The commit that the user wants compared with, such as a release's."""
+    _listed: dict[tuple[str, int], list[str] | None] = field(default_factory=dict, init=False)
 
     @cached_property
     def commit(self) -> Commit:
@@ -124,11 +125,14 @@ class Lineage:
         return sha == tip or any(sha in (self._list(tip, depth) or ()) for depth in depths)
 
     def _list(self, sha: str, depth: int = MAX_ANCESTORS) -> list[str] | None:
-        try:
-            return self.checkout.ancestors(sha, depth)
-        except KernelwatchError as error:
-            logger.info("The ancestors of %.7s could not be listed: %s", sha, error)
-            return None
+        """Git is asked once: in a shallow checkout each answer is a fetch, and every leg of a matrix asks."""
+        if (sha, depth) not in self._listed:
+            try:
+                self._listed[sha, depth] = self.checkout.ancestors(sha, depth)
+            except KernelwatchError as error:
+                logger.info("The ancestors of %.7s could not be listed: %s", sha, error)
+                self._listed[sha, depth] = None
+        return self._listed[sha, depth]
 
     def _look_up(self, ref: str) -> Commit | None:
         try:
