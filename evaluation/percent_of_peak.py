@@ -8,11 +8,21 @@ import argparse
 import subprocess
 import tempfile
 from pathlib import Path
+from statistics import median
+from typing import NamedTuple
 from xml.etree import ElementTree
 
 from bench.measure.job import Job
 from bench.measure.session import run_suite
 from bench.model import TIME
+
+
+class Figure(NamedTuple):
+    what: str
+    unit: str
+    ours: float
+    theirs: float
+    target: float
 
 
 def rates(suite: str, cases: str, device: str) -> dict[str, float]:
@@ -44,6 +54,21 @@ def clpeak() -> tuple[float, float]:
     return bandwidth, fp32
 
 
+def measure(device: str, elements: int, matrix: int, sheet: list[float] | None) -> list[Figure]:
+    peak = rates("builtin:peak", "^(read|triad|fp32)$", device)
+    kernels = rates("builtin:full", rf"^(add|triad)\[n={elements}\]|^matmul\[n={matrix}\]", device)
+    bandwidth = max(peak["read"], peak["triad"])
+    peer, targets = ("the data sheet", (0.88, 0.9)) if sheet else ("clpeak's best", (0.95, 4))
+    their_bandwidth, their_fp32 = sheet or clpeak()
+    return [
+        Figure(f"Bandwidth against {peer}", "GB/s", bandwidth, their_bandwidth, targets[0]),
+        Figure(f"fp32 against {peer}", "GFLOP/s", peak["fp32"], their_fp32, targets[1]),
+        Figure("triad against our bandwidth", "GB/s", kernels["triad"], bandwidth, 0.9),
+        Figure("add against our bandwidth", "GB/s", kernels["add"], bandwidth, 0.9),
+        Figure(f"matmul, n = {matrix}, against our fp32", "GFLOP/s", kernels["matmul"], peak["fp32"], 0.5),
+    ]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--device", default="cpu")
@@ -52,27 +77,22 @@ def main() -> None:
     )
     parser.add_argument("--elements", type=int, default=2**26, help="for add and triad")
     parser.add_argument("--matrix", type=int, help="the matrix product's n (1024; 4096 with --sheet)")
+    parser.add_argument("--rounds", type=int, default=5, help="the median counts")
     options = parser.parse_args()
     matrix = options.matrix or (4096 if options.sheet else 1024)
 
-    peak = rates("builtin:peak", "^(read|triad|fp32)$", options.device)
-    cases = rf"^(add|triad)\[n={options.elements}\]|^matmul\[n={matrix}\]"
-    kernels = rates("builtin:full", cases, options.device)
-    bandwidth = max(peak["read"], peak["triad"])
-    peer, targets = ("the data sheet", (0.88, 0.9)) if options.sheet else ("clpeak's best", (0.95, 4))
-    their_bandwidth, their_fp32 = options.sheet or clpeak()
+    # A shared machine's memory bandwidth moves by a third within a minute, so each ratio is taken often.
+    rounds = [measure(options.device, options.elements, matrix, options.sheet) for _ in range(options.rounds)]
 
-    print("\n| | Ours | Against | Ratio | Target | |\n|---|--:|--:|--:|--:|---|")
-    for what, unit, ours, theirs, target in [
-        (f"Bandwidth against {peer}", "GB/s", bandwidth, their_bandwidth, targets[0]),
-        (f"fp32 against {peer}", "GFLOP/s", peak["fp32"], their_fp32, targets[1]),
-        ("triad against our bandwidth", "GB/s", kernels["triad"], bandwidth, 0.9),
-        ("add against our bandwidth", "GB/s", kernels["add"], bandwidth, 0.9),
-        (f"matmul, n = {matrix}, against our fp32", "GFLOP/s", kernels["matmul"], peak["fp32"], 0.5),
-    ]:
-        outcome = "met" if ours / theirs >= target else "missed"
+    print("\n| | Ours | Against | Ratio | Its range | Target | |\n|---|--:|--:|--:|--:|--:|---|")
+    for figures in zip(*rounds, strict=True):
+        what, unit, _, _, target = figures[0]
+        ours, theirs = median(one.ours for one in figures), median(one.theirs for one in figures)
+        ratios = [one.ours / one.theirs for one in figures]
         print(
-            f"| {what} | {ours:,.1f} {unit} | {theirs:,.1f} | {ours / theirs:.3f} | ≥ {target} | {outcome} |"
+            f"| {what} | {ours:,.1f} {unit} | {theirs:,.1f} | {median(ratios):.3f} "
+            f"| {min(ratios):.2f}–{max(ratios):.2f} | ≥ {target} "
+            f"| {'met' if median(ratios) >= target else 'missed'} |"
         )
 
 
