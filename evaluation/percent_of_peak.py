@@ -7,6 +7,7 @@ python -m evaluation.percent_of_peak --device gpu --sheet 3350 67000
 import argparse
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from xml.etree import ElementTree
 from bench.measure.job import Job
 from bench.measure.session import run_suite
 from bench.model import TIME
+from evaluation.tables import Row, print_table
 
 
 class Figure(NamedTuple):
@@ -69,6 +71,16 @@ def measure(device: str, elements: int, matrix: int, sheet: list[float] | None) 
     ]
 
 
+def summarise(figures: Sequence[Figure]) -> Row:
+    """One figure, over its rounds."""
+    what, unit, _, _, target = figures[0]
+    ours, theirs = median(one.ours for one in figures), median(one.theirs for one in figures)
+    ratios = [one.ours / one.theirs for one in figures]
+    ratio = median(ratios)
+    text = f"{ratio:.3f} ({min(ratios):.2f}–{max(ratios):.2f}): {ours:,.1f} against {theirs:,.1f} {unit}"
+    return what, f"≥ {target}", text, ratio >= target
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--device", default="cpu")
@@ -83,17 +95,7 @@ def main() -> None:
 
     # A shared machine's memory bandwidth moves by a third within a minute, so each ratio is taken often.
     rounds = [measure(options.device, options.elements, matrix, options.sheet) for _ in range(options.rounds)]
-
-    print("\n| | Ours | Against | Ratio | Its range | Target | |\n|---|--:|--:|--:|--:|--:|---|")
-    for figures in zip(*rounds, strict=True):
-        what, unit, _, _, target = figures[0]
-        ours, theirs = median(one.ours for one in figures), median(one.theirs for one in figures)
-        ratios = [one.ours / one.theirs for one in figures]
-        print(
-            f"| {what} | {ours:,.1f} {unit} | {theirs:,.1f} | {median(ratios):.3f} "
-            f"| {min(ratios):.2f}–{max(ratios):.2f} | ≥ {target} "
-            f"| {'met' if median(ratios) >= target else 'missed'} |"
-        )
+    print_table(map(summarise, zip(*rounds, strict=True)))
 
 
 if __name__ == "__main__":
